@@ -1,0 +1,69 @@
+"""Fast, exact types for the Agent Client Protocol.
+
+The wire types live in `acp_schema.v1` and `acp_schema.v2`. A `Codec` turns them into JSON and
+back, and a `Connection` speaks JSON-RPC with them.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from acp_schema._codec.codec import Codec
+from acp_schema._codec.recovery import Recovery
+from acp_schema._connection.connection import Connection
+from acp_schema._errors import AcpError, Code, DecodeError, EncodeError, FeatureError, UsageError
+from acp_schema._markers import (
+    UNSET,
+    Custom,
+    DefaultOnError,
+    DefaultOnNull,
+    SkipInvalidItems,
+    Tag,
+    Unset,
+    WireName,
+)
+from acp_schema._messages import ErrorResponse, Invalid, Message, Notification, Request, Response
+from acp_schema._wire import Extensible, wire
+
+__all__ = [
+    "UNSET",
+    "AcpError",
+    "Code",
+    "Codec",
+    "Connection",
+    "Custom",
+    "DecodeError",
+    "DefaultOnError",
+    "DefaultOnNull",
+    "EncodeError",
+    "ErrorResponse",
+    "Extensible",
+    "FeatureError",
+    "Invalid",
+    "Message",
+    "Notification",
+    "Recovery",
+    "Request",
+    "Response",
+    "SkipInvalidItems",
+    "Tag",
+    "Unset",
+    "UsageError",
+    "WireName",
+    "system_prompt",
+    "v1",
+    "v2",
+    "wire",
+]
+
+if TYPE_CHECKING:
+    from acp_schema import system_prompt, v1, v2
+
+    __version__: str
+else:
+
+    def __getattr__(name: str) -> object:
+        if name == "__version__":
+            return import_module("importlib.metadata").version("acp-schema")
+        if name in __all__:
+            return import_module(f"{__name__}.{name}")
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

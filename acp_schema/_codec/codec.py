@@ -1,0 +1,183 @@
+"""The public face of a build."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from functools import cached_property, partial, update_wrapper
+from types import ModuleType
+from typing import TYPE_CHECKING, Any, TypeVar, overload
+
+import orjson
+
+from acp_schema._codec import json_text, shapes
+from acp_schema._codec.build import Build
+from acp_schema._codec.json_text import Text
+from acp_schema._codec.reading import read_payload
+from acp_schema._codec.recovery import Listener
+from acp_schema._codec.routes import Routes
+from acp_schema._codec.source import Hook
+from acp_schema._errors import UsageError
+from acp_schema._faults import Fault, gated
+from acp_schema._features import PROTOCOL_V2, resolve_features
+from acp_schema._wire import WireObject
+
+if TYPE_CHECKING:
+    import cattrs
+
+T = TypeVar("T")
+
+_NO_FRAME = (b"", b"")
+
+
+class Codec:
+    """One protocol version, compiled for one set of features.
+
+    `types` is `acp_schema.v1` or `acp_schema.v2`. `features` names the flags to turn on; `None`
+    reads the comma-separated `ACP_SCHEMA_FEATURES`. With `keep_unknown`, keys that the build does
+    not know are kept and written back, as a proxy needs.
+
+    Make a codec once and share it, between threads too. Its hooks are generated on first use.
+    """
+
+    def __init__(
+        self, types: ModuleType, *, features: Iterable[str] | None = None, keep_unknown: bool = False
+    ) -> None:
+        if not (isinstance(types, ModuleType) and hasattr(types, "PROTOCOL_VERSION")):
+            raise UsageError(f"expected acp_schema.v1 or acp_schema.v2, found {types!r}")
+        self._build = Build(types, resolve_features(features), keep_unknown)
+        if self.version == 2 and PROTOCOL_V2 not in self.features:
+            raise gated("protocol version 2", (PROTOCOL_V2,)).for_writer("")
+        self._routes = Routes(self._build)
+        self._readers: dict[Any, Hook] = {}
+        self._writers: dict[Any, Hook] = {}
+        self._value_writers = self._build.value_writers
+
+    def __repr__(self) -> str:
+        return f"Codec(v{self.version}, features={sorted(self.features)}, keep_unknown={self.keep_unknown})"
+
+    @property
+    def types(self) -> ModuleType:
+        """The module of this version's wire types."""
+        return self._build.types
+
+    @property
+    def version(self) -> int:
+        return self._build.version
+
+    @property
+    def features(self) -> frozenset[str]:
+        """The flags that are on, with `unstable` spelt out."""
+        return self._build.features
+
+    @property
+    def keep_unknown(self) -> bool:
+        return self._build.keep_unknown
+
+    @overload
+    def decode(self, data: Text, type: type[T], on_recovery: Listener | None = None) -> T: ...
+    @overload
+    def decode(self, data: Text, type: Any, on_recovery: Listener | None = None) -> Any: ...
+    def decode(self, data: Text, type: Any, on_recovery: Listener | None = None) -> Any:
+        """Read JSON bytes or text as `type`, or raise `DecodeError`.
+
+        `on_recovery` is called with a `Recovery` for each malformed value that was tolerated.
+        """
+        hook = self._readers.get(type) or self._reader(type)
+        try:
+            plain = orjson.loads(data)
+        except orjson.JSONDecodeError as error:
+            try:
+                plain = json_text.read_refused(data, error)
+            except Fault as fault:
+                raise fault.for_reader() from None
+        return read_payload(hook, plain, data, None, on_recovery)
+
+    @overload
+    def structure(self, plain: object, type: type[T], on_recovery: Listener | None = None) -> T: ...
+    @overload
+    def structure(self, plain: object, type: Any, on_recovery: Listener | None = None) -> Any: ...
+    def structure(self, plain: object, type: Any, on_recovery: Listener | None = None) -> Any:
+        """Like `decode`, from dicts and lists. Free-form JSON, such as `meta`, is not copied."""
+        return read_payload(self._readers.get(type) or self._reader(type), plain, None, None, on_recovery)
+
+    def encode(self, value: object, as_type: Any = None) -> bytes:
+        """Write a value as JSON bytes, or raise `EncodeError` or `FeatureError`.
+
+        A variant is written with its tags, unless `as_type` names the class itself.
+        """
+        plain = self.unstructure(value, as_type)
+        try:
+            return json_text.write(plain).join(_NO_FRAME)
+        except Fault as fault:
+            raise fault.for_writer() from None
+
+    def unstructure(self, value: object, as_type: Any = None) -> Any:
+        """Like `encode`, to dicts and lists. Free-form JSON, such as `meta`, is not copied or checked."""
+        try:
+            if as_type is None:
+                return (self._value_writers.get(type(value)) or self._build.write_value)(value)
+            return self._writer(as_type)(value)
+        except Fault as fault:
+            raise fault.for_writer() from None
+        except RecursionError:
+            raise json_text.endless().for_writer() from None
+
+    def register(self, method: str, params: Any, result: Any = None) -> None:
+        """Give types to an extension method: a request, or without `result` a notification.
+
+        The types are your own attrs classes, or anything else that a field of one could be.
+        """
+        self._routes.register(method, params, result)
+
+    def json_schema(self) -> dict[str, Any]:
+        """This build's JSON Schema (2020-12), with every type under `$defs`."""
+        from acp_schema._schema.document import schema_document
+
+        return schema_document(self._build, self._routes)
+
+    @cached_property
+    def converter(self) -> cattrs.Converter:
+        """A cattrs converter of this codec's own, which holds its hooks."""
+        import cattrs  # Here, so that a program which never asks does not wait for the import.
+
+        converter = cattrs.Converter()
+        self.configure(converter)
+        return converter
+
+    def configure(self, converter: cattrs.BaseConverter) -> None:
+        """Teach your own converter the wire types, so that they can be nested in your classes."""
+        converter.register_structure_hook_factory(_is_wire_type, self._structure_hook)
+        converter.register_unstructure_hook_factory(_is_wire_type, self._unstructure_hook)
+
+    def _structure_hook(self, annotation: Any) -> Callable[[Any, Any], Any]:
+        def hook(plain: Any, _: Any = None) -> Any:
+            return self.structure(plain, annotation)
+
+        return update_wrapper(hook, self._reader(annotation))
+
+    def _unstructure_hook(self, annotation: Any) -> Callable[[Any], Any]:
+        hook = partial(self.unstructure, as_type=None if isinstance(annotation, type) else annotation)
+        return update_wrapper(hook, self._writer(annotation))
+
+    def _reader(self, annotation: Any) -> Hook:
+        return self._readers.get(annotation) or self._readers.setdefault(
+            annotation, self._build.reader(annotation)
+        )
+
+    def _writer(self, annotation: Any) -> Hook:
+        return self._writers.get(annotation) or self._writers.setdefault(
+            annotation, self._build.writer(annotation)
+        )
+
+
+def _is_wire_type(annotation: Any) -> bool:
+    """Whether this is one of our classes, unions or named aliases."""
+    try:
+        shape = shapes.shape_of(annotation)
+    except UsageError:
+        return False
+    if isinstance(shape, shapes.Marked):
+        return True
+    if not isinstance(shapes.bare(shape), shapes.Object | shapes.Variants):
+        return False
+    return all(issubclass(cls, WireObject) for cls in shapes.classes_in(shape))

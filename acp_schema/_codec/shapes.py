@@ -1,0 +1,291 @@
+"""The one reading of the declarations, which the hooks and the schema export share.
+
+Shapes know nothing of feature sets: gates are recorded here and applied by each build.
+"""
+
+from __future__ import annotations
+
+from collections import abc
+from enum import Enum
+from functools import cache
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, NewType, TypeAlias, Union, get_args, get_origin, get_type_hints
+
+import attrs
+
+from acp_schema import _markers as markers
+from acp_schema._errors import UsageError
+from acp_schema._markers import Marker, Requires
+from acp_schema._wire import UNKNOWN_SLOT, markers_of
+
+
+@attrs.frozen
+class Scalar:
+    """A string, a boolean or a double."""
+
+    kind: type
+
+
+@attrs.frozen
+class Integer:
+    range: markers.Range
+
+
+@attrs.frozen
+class Choice:
+    """An enum of strings. `enum` is the class of its members, if they are not plain strings."""
+
+    values: tuple[str, ...]
+    open: bool = False
+    unknown_as: str | None = None
+    enum: type[Enum] | None = None
+
+
+@attrs.frozen
+class Free:
+    """Any JSON, or with `object_only` any JSON object. The schema lists the classes in `known`."""
+
+    object_only: bool = False
+    known: tuple[type, ...] = ()
+
+
+@attrs.frozen
+class Array:
+    item: Shape
+    skips_invalid: bool = False
+
+
+@attrs.frozen
+class Map:
+    value: Shape
+
+
+@attrs.frozen
+class Object:
+    cls: type
+
+
+@attrs.frozen
+class Variants:
+    """A union of classes."""
+
+    classes: tuple[type, ...]
+
+
+@attrs.frozen
+class Alternatives:
+    """Any other union. The first member that fits wins."""
+
+    members: tuple[Shape, ...]
+
+
+@attrs.frozen
+class Nullable:
+    inner: Shape
+
+
+@attrs.frozen
+class Marked:
+    """A shape with a name, a length or something else that the schema says of it."""
+
+    inner: Shape
+    marker: Marker
+
+
+Shape: TypeAlias = (
+    Scalar | Integer | Choice | Free | Array | Map | Object | Variants | Alternatives | Nullable | Marked
+)
+
+
+@attrs.frozen(eq=False)
+class Field:
+    name: str
+    key: str
+    shape: Shape
+    default: Any
+    """As attrs has it: `attrs.NOTHING`, a `Factory` or a value."""
+    argument: str
+    """The name of the constructor's parameter."""
+    markers: tuple[Any, ...]
+
+    def has(self, switch: markers.Switch) -> bool:
+        return switch in self.markers
+
+    @property
+    def required(self) -> bool:
+        return self.default is attrs.NOTHING or self.has(markers.Required)
+
+    @property
+    def gate(self) -> Requires | None:
+        return next((marker for marker in self.markers if isinstance(marker, Requires)), None)
+
+    @property
+    def factory(self) -> Any:
+        return getattr(self.default, "factory", None)
+
+    @property
+    def omission(self) -> Literal["never", "unset", "none", "empty", "implied"]:
+        """When the key is left off the wire."""
+        if self.required or self.has(markers.AlwaysWritten):
+            return "never"
+        if self.default is markers.UNSET:
+            return "unset"
+        if self.default is None:
+            return "none"
+        if isinstance(self.default, markers.Implied):
+            return "implied"
+        return "empty" if self.factory in (list, dict) else "never"
+
+
+def bare(shape: Shape) -> Shape:
+    """A shape without its markers and its nullability."""
+    while isinstance(shape, Marked | Nullable):
+        shape = shape.inner
+    return shape
+
+
+def shape_of(annotation: Any) -> Shape:
+    origin, arguments = get_origin(annotation), get_args(annotation)
+    if annotation is Any or annotation is object:
+        return Free()
+    if annotation in (str, bool, float):
+        return Scalar(annotation)
+    if annotation is int:
+        return Integer(markers.INT64)
+    if isinstance(annotation, NewType):
+        return shape_of(annotation.__supertype__)
+    if origin is Annotated:
+        shape = shape_of(arguments[0])
+        for marker in arguments[1:]:
+            shape = _mark(shape, marker)
+        return shape
+    if origin in (Union, UnionType):
+        return _union([member for member in arguments if member is not markers.Unset])
+    if origin is Literal and all(type(value) is str for value in arguments):
+        return Choice(arguments)
+    if (origin or annotation) in (list, abc.Sequence):
+        return Array(shape_of(arguments[0] if arguments else Any))
+    if (origin or annotation) in (dict, abc.Mapping) and (not arguments or arguments[0] is str):
+        value = shape_of(arguments[1] if arguments else Any)
+        return Free(object_only=True) if value == Free() else Map(value)
+    if isinstance(annotation, type):
+        if attrs.has(annotation):
+            return Object(annotation)
+        if issubclass(annotation, Enum) and all(type(member.value) is str for member in annotation):
+            return Choice(tuple(member.value for member in annotation), enum=annotation)
+    raise UsageError(f"{annotation!r} has no JSON form; use attrs classes, JSON's types and string enums")
+
+
+def _union(members: list[Any]) -> Shape:
+    if NoneType in members and len(members) > 1:
+        return Nullable(_union([member for member in members if member is not NoneType]))
+    if len(members) == 1:
+        return shape_of(members[0])
+    if all(isinstance(member, type) and attrs.has(member) for member in members):
+        return Variants(tuple(members))
+    shapes = tuple(map(shape_of, members))
+    if members[1:] == [markers.Custom] and isinstance(shapes[0], Choice):
+        return attrs.evolve(shapes[0], open=True)
+    return Alternatives(shapes)
+
+
+def _mark(shape: Shape, marker: Any) -> Shape:
+    match shape, marker:
+        case Nullable(inner) | Marked(inner), markers.SkipInvalidItems:
+            return attrs.evolve(shape, inner=_mark(inner, marker))
+        case Array(), markers.SkipInvalidItems:
+            return attrs.evolve(shape, skips_invalid=True)
+        case Integer(), markers.Range():
+            return Integer(marker)
+        case Choice(), markers.UnknownAs():
+            return attrs.evolve(shape, unknown_as=marker.value)
+        case Free(), markers.KnownForms():
+            return Marked(Free(known=tuple(filter(attrs.has, marker.forms))), marker)
+        case _, markers.Named() | markers.Length() | markers.SchemaOnly() | markers.KnownForms():
+            return Marked(shape, marker)
+    return shape
+
+
+@cache
+def fields_of(cls: type) -> tuple[Field, ...]:
+    """A class's fields in the order that they are written: the required first, and `_meta` last."""
+    hints = get_type_hints(cls, include_extras=True)
+    fields = [
+        _field(attribute, hints.get(attribute.name, attribute.type or Any))
+        for attribute in attrs.fields(cls)
+        if attribute.init and attribute.name != UNKNOWN_SLOT
+    ]
+    return tuple(sorted(fields, key=lambda field: (not field.required, field.key == "_meta")))
+
+
+def _field(attribute: attrs.Attribute[Any], annotation: Any) -> Field:
+    found = get_args(annotation)[1:] if get_origin(annotation) is Annotated else ()
+    keys = (marker.key for marker in found if isinstance(marker, markers.WireName))
+    key = next(keys, None) or _camel_case(attribute.name)
+    shape = shape_of(annotation)
+    if markers.NotNull in found and isinstance(shape, Nullable):
+        shape = shape.inner
+    field = Field(attribute.name, key, shape, attribute.default, attribute.alias or attribute.name, found)
+    if field.has(markers.DefaultOnError) and field.required and not isinstance(bare(shape), Array | Map):
+        raise UsageError(f"the field {field.name!r} is marked DefaultOnError, but has no default")
+    return field
+
+
+def _camel_case(name: str) -> str:
+    first, *others = name.strip("_").split("_")
+    return first + "".join(word[:1].upper() + word[1:] for word in others)
+
+
+def unmet_gate(cls: type, features: frozenset[str]) -> Requires | None:
+    return next((gate for gate in markers_of(cls, Requires) if not gate.met_by(features)), None)
+
+
+def classes_in(shape: Shape) -> abc.Iterator[type]:
+    """The classes that a shape holds directly."""
+    match shape:
+        case Object(cls):
+            yield cls
+        case Variants(classes):
+            yield from classes
+        case Array(inner) | Map(inner) | Nullable(inner) | Marked(inner):
+            yield from classes_in(inner)
+        case Alternatives(members):
+            for member in members:
+                yield from classes_in(member)
+
+
+def reachable_from(cls: type) -> set[type]:
+    """The classes that can occur at any depth inside a value of `cls`."""
+    found: set[type] = set()
+    waiting = [cls]
+    while waiting:
+        held = {child for field in fields_of(waiting.pop()) for child in classes_in(field.shape)}
+        waiting += held - found
+        found |= held
+    return found
+
+
+def expectation(shape: Shape) -> str:
+    """What a shape accepts, in the words of an error message."""
+    match shape:
+        case Scalar(kind):
+            return {str: "a string", bool: "a boolean", float: "a number"}[kind]
+        case Integer():
+            return "an integer"
+        case Choice(open=True):
+            return "a string"
+        case Choice(values):
+            return one_of(values)
+        case Free(object_only=False):
+            return "a value"
+        case Array():
+            return "an array"
+        case Alternatives(members):
+            return " or ".join(dict.fromkeys(map(expectation, members)))
+        case Nullable(inner) | Marked(inner):
+            return expectation(inner)
+    return "an object"
+
+
+def one_of(values: abc.Iterable[str]) -> str:
+    return f"one of {', '.join(map(repr, values))}"

@@ -1,0 +1,201 @@
+"""Generates structure hooks: `hook(plain, notes)` returns a typed value or raises `Fault`."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import attrs
+
+from acp_schema import _markers as markers
+from acp_schema._codec import checks, shapes, unions
+from acp_schema._codec.emitter import Emitter, default_expression
+from acp_schema._codec.json_text import is_doubtful
+from acp_schema._codec.leftovers import read_leftovers
+from acp_schema._codec.reading import DOUBTFUL, UNBOUNDED
+from acp_schema._codec.recovery import recover
+from acp_schema._codec.shapes import Field
+from acp_schema._codec.source import Hook
+from acp_schema._codec.tagging import Tags
+from acp_schema._faults import Fault, missing, quote
+from acp_schema._wire import UNKNOWN_SLOT, WireObject, is_ours
+
+if TYPE_CHECKING:
+    from acp_schema._codec.build import Build
+
+
+class Structure(Emitter):
+    prefix = "structure"
+    other_parameters = ", notes"
+
+    def integer_check(self) -> Hook:
+        return checks.read_integer
+
+    def choice(self, shape: shapes.Choice, name: str) -> None:
+        super().choice(shape, name)
+        if shape.enum:
+            self.source.line(f"{name} = {self.source.bind(shape.enum)}({name})")
+
+    def free(self, shape: shapes.Free, name: str) -> None:
+        bind = self.source.bind
+        self.source.when(f"{bind(is_doubtful)}({name})", f"notes.append({bind(DOUBTFUL, 'DOUBTFUL')})")
+
+    def items(self, shape: shapes.Array, name: str, item: str, items: str) -> None:
+        if not shape.skips_invalid:
+            super().items(shape, name, item, items)
+            return
+        source = self.source
+        source.line(f"{name}skipped = 0")
+        with source.block(f"for {item} in {name}"):
+            with source.block("try"):
+                self.value(shape.item, item)
+                source.line(f"{items}.append({item})")
+            with source.block("except Fault as fault"):
+                source.line(f"{source.bind(recover)}(notes, {name}, len({items}) + {name}skipped, fault)")
+                source.line(f"{name}skipped += 1")
+
+    def object(self, cls: type, name: str) -> None:
+        make = partial(self.build.object_reader, cls, ())
+        self.call(self.source.bind_lazily(make, f"structure_{cls.__name__}"), name)
+
+    def variants(self, classes: tuple[type, ...], name: str) -> None:
+        reader = self.build.variant_reader(classes, ())
+        choose = self.source.bind(reader.read, "choose_variant")
+        if isinstance(reader, unions.TaggedReader):
+            self.dispatch(self.source.bind(reader.hooks, "HOOKS"), f"{name}[{reader.key!r}]", choose, name)
+        else:
+            self.call(choose, name)
+
+    def first_fit(self, shape: shapes.Alternatives) -> Hook:
+        return unions.FirstFit(shape, self.build.shape_reader).read
+
+
+class ObjectStructure(Structure):
+    """The hook of one class, where `tags` are the keys that its union has already read."""
+
+    def __init__(self, build: Build, cls: type, tags: Tags) -> None:
+        super().__init__(build, cls.__name__, "data")
+        self.cls = cls
+        self.tags = tags
+        self.layout = build.layout(cls)
+        self.direct = _can_skip_constructor(cls)
+
+    def generate(self) -> Hook:
+        source, layout = self.source, self.layout
+        if not self.tags:
+            self.require_object("data")
+        if not is_ours(self.cls) and self.cls in shapes.reachable_from(self.cls):
+            source.line(f"notes.append({source.bind(UNBOUNDED, 'UNBOUNDED')})")
+        if layout.rule:
+            source.line(f"idle = {source.bind(layout.rule, 'RULE')}.idle_keys(data)")
+        self._start_value()
+        required = [field for field in layout.fields if field.required]
+        optional = [field for field in layout.fields if not field.required]
+        if required:
+            self._required(required)
+        if optional or layout.extra or layout.keeps_unknown:
+            # Most objects have no optional key, and one comparison proves it.
+            with source.block(f"if len(data) > {len(required) + len(self.tags)}"):
+                for field in optional:
+                    self._optional(field)
+                self._leftovers()
+        if self.direct:
+            return self.finish("value")
+        return self.finish(f"{source.bind(_construct)}({source.bind(self.cls)}, arguments)")
+
+    def _start_value(self) -> None:
+        source = self.source
+        if not self.direct:
+            source.line("arguments = {}")
+            return
+        source.line(f"value = {source.bind(object.__new__, 'new')}({source.bind(self.cls)})")
+        for field in shapes.fields_of(self.cls):
+            if not field.required or field not in self.layout.fields:
+                source.line(f"value.{field.name} = {default_expression(source, field)}")
+        if issubclass(self.cls, WireObject):
+            source.line(f"value.{UNKNOWN_SLOT} = None")
+
+    def _target(self, name: str, argument: str) -> str:
+        return f"value.{name}" if self.direct else f"arguments[{argument!r}]"
+
+    def _required(self, fields: list[Field]) -> None:
+        source = self.source
+        with self.under("key"):
+            for field in fields:
+                source.line(f"key = {field.key!r}")
+                with source.block("try"):
+                    source.line(f"{field.name}_ = data[key]")
+                with source.block("except KeyError"):
+                    expected = shapes.expectation(field.shape)
+                    source.line(f"raise {source.bind(missing)}({expected!r}) from None")
+                self._field(field)
+
+    def _optional(self, field: Field) -> None:
+        applies = f" and {field.key!r} not in idle" if self.layout.rule else ""
+        with self.source.block(f"if {field.key!r} in data{applies}"):
+            self.source.line(f"{field.name}_ = data[{field.key!r}]")
+            if field.has(markers.DefaultOnError):
+                self._field(field)
+            else:
+                with self.under(repr(field.key)):
+                    self._field(field)
+
+    def _field(self, field: Field) -> None:
+        source, name = self.source, f"{field.name}_"
+        target = self._target(field.name, field.argument)
+        shape = shapes.bare(field.shape)
+        empty = "[]" if isinstance(shape, shapes.Array) else "{}"
+        if field.has(markers.DefaultOnNull):
+            source.when(f"{name} is None", f"{name} = {empty}")
+        if not field.has(markers.DefaultOnError):
+            self.value(field.shape, name)
+            source.line(f"{target} = {name}")
+            return
+        with source.block("try"):
+            self.value(field.shape, name)
+            source.line(f"{target} = {name}")
+        with source.block("except Fault as fault"):
+            source.line(f"{source.bind(recover)}(notes, data, {field.key!r}, fault)")
+            if field.required:
+                source.line(f"{target} = {empty}")
+            elif isinstance(shape, shapes.Choice) and shape.unknown_as:
+                source.when(f"type({name}) is str", f"{target} = {shape.unknown_as!r}")
+
+    def _leftovers(self) -> None:
+        source, layout = self.source, self.layout
+        if not (layout.extra or layout.keeps_unknown):
+            return
+        declared = source.bind(layout.declared_keys(self.tags), "DECLARED")
+        if layout.rule:
+            declared += ".difference(idle)"
+        source.line(f"leftovers = {source.bind(read_leftovers)}(data, {declared}, notes)")
+        unknown = f"{self._target(UNKNOWN_SLOT, UNKNOWN_SLOT)} = leftovers"
+        if not layout.extra:
+            source.when("leftovers", unknown)
+            return
+        condition = "RULE.takes_extra_keys(data)" if layout.rule else "leftovers"
+        source.when(condition, f"{self._target(layout.extra.name, layout.extra.argument)} = leftovers")
+        if layout.rule and layout.keeps_unknown:
+            with source.block("elif leftovers"):
+                source.line(unknown)
+
+
+def _can_skip_constructor(cls: Any) -> bool:
+    """Whether storing to the attributes is all that the constructor would do."""
+    return (
+        cls.__setattr__ is object.__setattr__
+        and not any(hasattr(cls, f"__attrs_{step}__") for step in ("pre_init", "post_init", "init"))
+        and all(
+            field.init
+            and not (field.validator or field.converter or getattr(field.default, "takes_self", False))
+            for field in attrs.fields(cls)
+        )
+    )
+
+
+def _construct(cls: type, arguments: dict[str, Any]) -> Any:
+    try:
+        return cls(**arguments)
+    except Exception as error:  # A user's validator may raise anything, and `receive` must not.
+        reason = error.args[0] if error.args else type(error).__name__
+        raise Fault(f"refused by {cls.__name__}: {quote(str(reason), 200)}") from None

@@ -1,0 +1,164 @@
+"""Chooses a union's member.
+
+Hooks look a variant up in `hooks` themselves. The methods here run when that fails: they make a
+known variant's hook and store it, or deal with anything else without storing a thing.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from acp_schema._codec import shapes
+from acp_schema._codec.checks import as_object
+from acp_schema._codec.source import Hook
+from acp_schema._codec.tagging import Tagging, Tags, tagging_of
+from acp_schema._faults import Fault, class_name, mismatch, missing, quote
+
+if TYPE_CHECKING:
+    from acp_schema._codec.build import Build
+
+_NAMES_SHOWN = 6
+
+
+class FirstFit:
+    """Tries the members of an untagged union in order."""
+
+    def __init__(self, shape: shapes.Alternatives, make_hook: Callable[[shapes.Shape], Hook]) -> None:
+        self._shape = shape
+        self._make_hook = make_hook
+        self._hooks: dict[type, list[Hook]] = {}
+
+    def _candidates(self, kind: type) -> list[Hook]:
+        hooks = [self._make_hook(member) for member in self._shape.members if _may_hold(member, kind)]
+        self._hooks[kind] = hooks
+        return hooks
+
+    def read(self, value: Any, notes: list[Any]) -> Any:
+        faults = []
+        mark = len(notes)
+        for hook in self._hooks.get(type(value)) or self._candidates(type(value)):
+            try:
+                return hook(value, notes)
+            except Fault as fault:
+                faults.append(fault)
+                del notes[mark:]
+        raise self._best(faults, value)
+
+    def write(self, value: Any) -> Any:
+        faults = []
+        for hook in self._hooks.get(type(value)) or self._candidates(type(value)):
+            try:
+                return hook(value)
+            except Fault as fault:
+                faults.append(fault)
+        raise self._best(faults, value)
+
+    def _best(self, faults: list[Fault], value: Any) -> Fault:
+        """The fault of the member that got furthest."""
+        if not faults:
+            return mismatch(shapes.expectation(self._shape), value)
+        return max(faults, key=lambda fault: (len(fault.steps), not fault.reason.endswith("missing")))
+
+
+def _may_hold(shape: shapes.Shape, kind: type) -> bool:
+    """A quick way to rule a member out. Unusual types are left for its hook to judge."""
+    if kind not in (str, bool, int, float, list, dict, type(None)):
+        return True
+    match shapes.bare(shape):
+        case shapes.Free():
+            return True
+        case shapes.Scalar(own) if own is not float:
+            return kind is own
+        case shapes.Scalar() | shapes.Integer():
+            return kind in (int, float)
+        case shapes.Choice():
+            return kind is str
+        case shapes.Array():
+            return kind is list
+        case shapes.Alternatives(members):
+            return any(_may_hold(member, kind) for member in members)
+    return kind is dict
+
+
+class TaggedReader:
+    def __init__(self, build: Build, tagging: Tagging, outer: Tags) -> None:
+        self._build = build
+        self._tagging = tagging
+        self._outer = outer
+        self._owners = build.enabled_owners(tagging)
+        self.key = tagging.key
+        self.hooks: dict[str, Hook] = {}
+
+    def read(self, data: Any, notes: list[Any]) -> Any:
+        if type(data) is not dict:
+            data = as_object(data)
+        tag = data.get(self.key)
+        if isinstance(tag, str):
+            if tag in self._owners:
+                return (self.hooks.get(tag) or self._make_hook(tag))(data, notes)
+            if self._tagging.catch_all:
+                return self._build.object_reader(self._tagging.catch_all, self._outer)(data, notes)
+        if self._tagging.untagged:
+            cls, marker = self._tagging.untagged
+            if self.key not in data or marker.any_tag or tag in tuple(marker.also):
+                return self._build.object_reader(cls, self._outer)(data, notes)
+        expected = "a string" if self._tagging.catch_all else shapes.one_of(self._owners)
+        raise mismatch(expected, tag, self.key) if self.key in data else missing(expected, self.key)
+
+    def _make_hook(self, tag: str) -> Hook:
+        classes, tags = self._owners[tag], (*self._outer, (self.key, str.__str__(tag)))
+        if len(classes) > 1:
+            hook: Hook = self._build.variant_reader(classes, tags).read
+        else:
+            hook = self._build.object_reader(classes[0], tags)
+        if self._tagging.untagged and self._tagging.untagged[1].rescues:
+            hook = partial(_or_else, hook, self._build.object_reader(self._tagging.untagged[0], self._outer))
+        self.hooks[tag] = hook
+        return hook
+
+
+def _or_else(hook: Hook, rescue: Hook, data: Any, notes: list[Any]) -> Any:
+    try:
+        return hook(data, notes)
+    except Fault as fault:
+        try:
+            return rescue(data, notes)
+        except Fault:
+            raise fault from None
+
+
+class VariantWriter:
+    def __init__(self, build: Build, classes: tuple[type, ...]) -> None:
+        self._build = build
+        self._classes = classes
+        self.hooks: dict[type, Hook] = {}
+
+    def write(self, value: Any) -> Any:
+        cls = type(value)
+        if cls not in self._classes:
+            names = [class_name(cls) for cls in self._classes[:_NAMES_SHOWN]]
+            more = ", ..." if len(self._classes) > _NAMES_SHOWN else ""
+            raise mismatch(f"one of {', '.join(names)}{more}", value)
+        hook = self.hooks[cls] = self._make_hook(cls, self._classes, ())
+        return hook(value)
+
+    def _make_hook(self, cls: type, classes: tuple[type, ...], tags: Tags) -> Hook:
+        tagging = tagging_of(classes) if len(classes) > 1 else None
+        if tagging is None:
+            return self._build.object_writer(cls, tags)
+        for tag, owners in tagging.owners.items():
+            if cls in owners:
+                return self._make_hook(cls, owners, (*tags, (tagging.key, tag)))
+        hook = self._build.object_writer(cls, tags)
+        if cls is tagging.catch_all:
+            return partial(_write_catch_all, hook, tagging.key, self._build.enabled_owners(tagging))
+        return hook
+
+
+def _write_catch_all(hook: Hook, key: str, owners: dict[str, tuple[type, ...]], value: Any) -> Any:
+    data = hook(value)
+    if data[key] in owners:
+        raise Fault(f"the tag {quote(data[key])} belongs to {class_name(owners[data[key]][0])}", key)
+    return data

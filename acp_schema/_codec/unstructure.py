@@ -1,0 +1,129 @@
+"""Generates unstructure hooks: `hook(value)` returns plain JSON data or raises `Fault`."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from acp_schema._codec import checks, shapes, unions
+from acp_schema._codec.emitter import Emitter, default_expression
+from acp_schema._codec.leftovers import write_leftovers, write_unknown
+from acp_schema._codec.shapes import Field
+from acp_schema._codec.source import Hook
+from acp_schema._codec.tagging import Tags
+from acp_schema._faults import class_name, gated, mismatch
+from acp_schema._markers import UNSET, Implied
+from acp_schema._wire import UNKNOWN_SLOT
+
+if TYPE_CHECKING:
+    from acp_schema._codec.build import Build
+
+
+class Unstructure(Emitter):
+    prefix = "unstructure"
+    other_parameters = ""
+
+    def integer_check(self) -> Hook:
+        return checks.as_integer
+
+    def choice(self, shape: shapes.Choice, name: str) -> None:
+        if shape.enum:
+            self.source.when(f"type({name}) is {self.source.bind(shape.enum)}", f"{name} = {name}.value")
+        super().choice(shape, name)
+
+    def free(self, shape: shapes.Free, name: str) -> None:
+        # Free-form JSON is checked as it is written, by `json_text.write`.
+        if shape.known:
+            with self.source.block(f"if type({name}) in {self.source.bind(shape.known, 'KNOWN_FORMS')}"):
+                self.variants(shape.known, name)
+        elif not shape.object_only:
+            unset = self.source.bind(UNSET, "UNSET")
+            self.source.when(
+                f"{name} is {unset}", f"raise {self.source.bind(mismatch)}('plain JSON', {name})"
+            )
+
+    def object(self, cls: type, name: str) -> None:
+        make = partial(self.build.object_writer, cls, ())
+        self.call(self.source.bind_lazily(make, f"unstructure_{cls.__name__}"), name)
+
+    def variants(self, classes: tuple[type, ...], name: str) -> None:
+        writer, bind = self.build.variant_writer(classes), self.source.bind
+        self.dispatch(
+            bind(writer.hooks, "HOOKS"), f"type({name})", bind(writer.write, "choose_variant"), name
+        )
+
+    def first_fit(self, shape: shapes.Alternatives) -> Hook:
+        return unions.FirstFit(shape, self.build.shape_writer).write
+
+
+class ObjectUnstructure(Unstructure):
+    """The hook of one class, which writes `tags` beside the fields."""
+
+    def __init__(self, build: Build, cls: type, tags: Tags) -> None:
+        super().__init__(build, cls.__name__, "value")
+        self.cls = cls
+        self.tags = tags
+        self.layout = build.layout(cls)
+
+    def generate(self) -> Hook:
+        source = self.source
+        if not self.tags:  # A tagged hook is found by the value's class.
+            wrong = f"raise {source.bind(mismatch)}({class_name(self.cls)!r}, value)"
+            source.when(f"type(value) is not {source.bind(self.cls)}", wrong)
+        if self.layout.fields or self.layout.gated:
+            with self.under("key"):
+                self._fields()
+        else:
+            source.line(f"data = {dict(self.tags)!r}")
+        self._leftovers()
+        return self.finish("data")
+
+    def _fields(self) -> None:
+        source = self.source
+        entries = [f"{key!r}: {tag!r}" for key, tag in self.tags]
+        for field in self.layout.fields:
+            if field.omission == "never":
+                source.line(f"key = {field.key!r}")
+                source.line(f"{field.name}_ = value.{field.name}")
+                self.value(field.shape, f"{field.name}_")
+                entries.append(f"{field.key!r}: {field.name}_")
+        source.line(f"data = {{{', '.join(entries)}}}")
+        for field in self.layout.fields:
+            if field.omission != "never":
+                self._optional(field)
+        for field, gate in self.layout.gated:
+            default = default_expression(source, field)
+            with source.block(
+                f"if value.{field.name} {'not in ([], ())' if default == '[]' else f'is not {default}'}"
+            ):
+                source.line(f"key = {field.key!r}")
+                source.line(f"raise {source.bind(gated)}('this field', {gate.flags!r})")
+
+    def _optional(self, field: Field) -> None:
+        source, name, shape = self.source, f"{field.name}_", field.shape
+        attribute = f"value.{field.name}"
+        match field.omission:
+            case "empty":
+                is_set = f"{attribute} or type({attribute}) is not {field.factory.__name__}"
+            case "implied":
+                is_set = f"type({attribute}) is not {source.bind(Implied)}"
+            case _:
+                is_set = f"{attribute} is not {default_expression(source, field)}"
+        if field.omission == "none" and isinstance(shape, shapes.Nullable):
+            shape = shape.inner
+        with source.block(f"if {is_set}"):
+            source.line(f"key = {field.key!r}")
+            source.line(f"{name} = {attribute}")
+            self.value(shape, name)
+            source.line(f"data[key] = {name}")
+
+    def _leftovers(self) -> None:
+        source, layout = self.source, self.layout
+        if layout.extra or layout.rule:
+            extra = f"value.{layout.extra.name}" if layout.extra else "{}"
+            declared = source.bind(layout.declared_keys(self.tags), "DECLARED")
+            rule = source.bind(layout.rule, "RULE")
+            source.line(f"data = {source.bind(write_leftovers)}(data, {extra}, {declared}, {rule})")
+        if layout.keeps_unknown:
+            unknown = f"value.{UNKNOWN_SLOT}"
+            source.when(f"{unknown} is not None", f"{source.bind(write_unknown)}(data, {unknown})")

@@ -1,0 +1,36 @@
+"""The methods that both versions have."""
+
+from acp_schema._methods import Method, request
+
+COMMON_METHODS = (
+    request("initialize", "agent", "Initialize"),
+    request("auth/status", "agent", "AuthStatus"),
+    Method("auth/status_update", "client", "AuthStatusUpdateNotification"),
+    request("session/new", "agent", "NewSession"),
+    request("session/resume", "agent", "ResumeSession"),
+    request("session/fork", "agent", "ForkSession"),
+    request("session/options", "agent", "SessionOptions"),
+    request("session/list", "agent", "ListSessions"),
+    request("session/status", "agent", "SessionStatus"),
+    request("session/set_title", "agent", "SetSessionTitle"),
+    request("session/set_config_option", "agent", "SetSessionConfigOption"),
+    request("session/archive", "agent", "ArchiveSession"),
+    request("session/unarchive", "agent", "UnarchiveSession"),
+    request("session/close", "agent", "CloseSession"),
+    request("session/delete", "agent", "DeleteSession"),
+    request("session/prompt", "agent", "Prompt"),
+    request("session/request_permission", "client", "RequestPermission"),
+    request("elicitation/create", "client", "CreateElicitation"),
+    Method("elicitation/complete", "client", "CompleteElicitationNotification"),
+    request("providers/list", "agent", "ListProviders"),
+    request("providers/set", "agent", "SetProvider"),
+    request("providers/disable", "agent", "DisableProvider"),
+    request("quota/status", "agent", "QuotaStatus"),
+    Method("quota/status_update", "client", "QuotaStatusUpdateNotification"),
+    request("mcp/message", "client", "MessageMcp"),
+    Method("mcp/message", "agent", "MessageMcpNotification"),
+    request("proxy/initialize", "proxy", "InitializeProxy"),
+    request("proxy/successor", "proxy", "ProxySuccessor"),
+    Method("proxy/successor", "proxy", "ProxySuccessorNotification"),
+    Method("$/cancel_request", "protocol", "CancelRequestNotification"),
+)

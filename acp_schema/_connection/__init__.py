@@ -1,0 +1,1 @@
+"""JSON-RPC over newline-delimited JSON, without I/O."""

@@ -1,0 +1,240 @@
+"""One end of an ACP stream: bytes in and messages out, messages in and lines out.
+
+A connection owns three pieces of state: the unfinished line, the requests that we have sent and
+that await an answer, and the protocol version. It keeps nothing of the peer's requests, so a peer
+cannot make it grow. Nor does it police the order of calls, so that a proxy or a checker can join a
+stream midway: refusing a request before `initialize` is the agent's job.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, get_args
+
+import attrs
+
+from acp_schema._codec.codec import Codec
+from acp_schema._codec.recovery import Listener
+from acp_schema._codec.routes import Route
+from acp_schema._codec.source import Hook
+from acp_schema._connection.chunk_writer import token_writer, update_writer
+from acp_schema._connection.chunks import UPDATE
+from acp_schema._connection.framing import DEFAULT_LINE_LIMIT, Lines
+from acp_schema._connection.inbox import Inbox
+from acp_schema._connection.lines_out import answer_line, call_line, error_fields, write_payload
+from acp_schema._connection.negotiation import HANDSHAKES, Versions
+from acp_schema._errors import DecodeError, EncodeError, UsageError
+from acp_schema._faults import describe, gated, quote
+from acp_schema._features import PROXY_CHAINS
+from acp_schema._markers import JsonObject
+from acp_schema._messages import ErrorResponse, Id, Message, Notification, Request, Response
+from acp_schema._methods import Side
+
+_SMALLEST_LINE_LIMIT = 16
+
+
+class Connection:
+    """Sans-IO JSON-RPC over newline-delimited JSON.
+
+    `side` is our own role. Given a codec for each of several versions, the connection starts in the
+    lowest and follows `initialize`. A line longer than `max_line_bytes` is refused. `on_recovery`
+    is called, during `receive`, for each malformed value that was tolerated.
+
+    The methods that write raise `EncodeError` or `FeatureError`, and then change nothing. A
+    connection is for one thread at a time.
+    """
+
+    def __init__(
+        self,
+        codec: Codec | Sequence[Codec],
+        *,
+        side: Side,
+        max_line_bytes: int = DEFAULT_LINE_LIMIT,
+        on_recovery: Listener | None = None,
+    ) -> None:
+        codecs = [codec] if isinstance(codec, Codec) else codec
+        if side not in get_args(Side):
+            raise UsageError(f"expected 'agent', 'client' or 'proxy' as the side, found {side!r}")
+        if side == "proxy" and not all(PROXY_CHAINS in codec.features for codec in codecs):
+            raise gated("the side 'proxy'", (PROXY_CHAINS,)).for_writer("")
+        if max_line_bytes < _SMALLEST_LINE_LIMIT:
+            raise UsageError(f"max_line_bytes must be at least {_SMALLEST_LINE_LIMIT}")
+        self._side: Side = side
+        self._lines = Lines(max_line_bytes)
+        self._pending: dict[Id, tuple[str, Route]] = {}
+        self._next_id = 0
+        self._versions = Versions(codecs, self._switch)
+        self._inbox = Inbox(side, self._versions, self._pending, on_recovery)
+        self._writers_by_method: dict[str, Hook] = {}
+        self._writers_by_class: dict[type, Hook] = {}
+
+    @property
+    def side(self) -> Side:
+        return self._side
+
+    @property
+    def codec(self) -> Codec:
+        """The codec of the version in use."""
+        return self._versions.current
+
+    @property
+    def pending(self) -> dict[Id, str]:
+        """The method of each request that awaits its answer, by id. After the end, those that never got one."""
+        return {id: method for id, (method, _) in self._pending.items()}
+
+    def receive(self, chunk: bytes | bytearray | memoryview) -> list[Message]:
+        """The messages that this slice of the stream completes. `b""` marks the end of the stream.
+
+        Bad input never raises: each bad line is one `Invalid`, and the stream goes on.
+        """
+        if type(chunk) is not bytes:
+            chunk = bytes(memoryview(chunk))
+        inbox = self._inbox
+        if len(chunk) <= self._lines.room:  # Callers often pass one whole line, which needs no cutting.
+            message: Message | None = inbox.chunks.latest(chunk)
+            if message is not None:
+                return [message]
+            if chunk.find(b"\n") + 1 == len(chunk) > 0:
+                message = inbox.read(chunk)
+                return [] if message is None else [message]
+        messages: list[Message] = []
+        for line in self._lines.split(chunk):
+            if type(line) is bytes:
+                message = inbox.chunks.latest(line) or inbox.read(line)
+                if message is not None:
+                    messages.append(message)
+            else:
+                messages.append(inbox.overlong(line.head, self._lines.limit))  # type: ignore[union-attr]
+        return messages
+
+    def send(self, message: Request | Notification | Response | ErrorResponse) -> bytes:
+        """The line for a message, whichever side normally sends it. A request becomes pending."""
+        if type(message) is Notification:
+            try:
+                write = self._writers_by_method[message.method]
+            except (KeyError, TypeError):
+                write = self._notification_writer(message.method)
+            line: bytes = write(message.params)
+            return line
+        if type(message) is Request:
+            return self._send_request(message.id, message.method, message.params)
+        if type(message) is Response:
+            return self._send_result(message.id, message.method, message.result)
+        if type(message) is ErrorResponse:
+            return self._send_error(message.id, message.error)
+        raise EncodeError(f"expected a request, a notification or a response, found {describe(message)}", "$")
+
+    def request(self, params: object, method: str | None = None) -> tuple[int, bytes]:
+        """A fresh id and the line of a request. Only an unregistered extension needs its `method`."""
+        if method is None:
+            method = self._method_for(params, True)
+        id = self._next_id
+        while id in self._pending:
+            id += 1
+        line = self._send_request(id, method, params)
+        self._next_id = id + 1
+        return id, line
+
+    def notify(self, params: object, method: str | None = None) -> bytes:
+        """The line of a notification. Only an unregistered extension needs its `method`."""
+        if method is not None:
+            return self.send(Notification(method, params))
+        try:
+            write = self._writers_by_class[type(params)]
+        except KeyError:
+            write = self._notification_writer(self._method_for(params, False))
+            self._writers_by_class[type(params)] = write
+        line: bytes = write(params)
+        return line
+
+    def respond(self, request: Request, result: object) -> bytes:
+        """The line that answers `request` with `result`, which must be of its method's result type."""
+        return self._send_result(request.id, request.method, result)
+
+    def fail(self, request: Request, error: object) -> bytes:
+        """The line that answers `request` with an `Error` of this version, or with a `DecodeError`."""
+        if isinstance(error, DecodeError):
+            error = self.codec.types.Error(**error_fields(error))
+        return self._send_error(request.id, error)
+
+    def text_stream(
+        self,
+        session_id: str,
+        *,
+        chunk: type | None = None,
+        message_id: str | None = None,
+        meta: JsonObject | None = None,
+    ) -> Callable[[str], bytes]:
+        """A function from a token of text to its `session/update` line. All the rest is encoded once.
+
+        `chunk` is `AgentMessageChunk` unless you pass another, such as `AgentThoughtChunk`. v2 needs
+        a `message_id`, and gets a random one if there is none, so make one stream for each message.
+        """
+        types, notification = self.codec.types, self.codec._routes.require(UPDATE, False).params
+        if message_id is None and self.codec.version > 1:
+            from uuid import uuid4
+
+            message_id = str(uuid4())
+        kind = chunk or types.AgentMessageChunk
+        if not (isinstance(kind, type) and issubclass(kind, types.ContentChunk)):
+            raise EncodeError(f"expected a subclass of v{self.codec.version}.ContentChunk, found {kind!r}")
+
+        def write(token: str) -> bytes:
+            update = kind(types.TextContent(token), message_id=message_id, meta=meta)
+            return self.send(Notification(UPDATE, notification(session_id=session_id, update=update)))
+
+        return token_writer(write)
+
+    def _switch(self, codec: Codec) -> None:
+        self._inbox.use(codec)
+        self._writers_by_method.clear()
+        self._writers_by_class.clear()
+
+    def _method_for(self, params: object, is_request: bool) -> str:
+        route = self._versions.owner(params)._routes.for_params(type(params), is_request)
+        if not route.is_sent_by(self._side):
+            raise EncodeError(f"the {self._side} does not send {route.name}", "$.method")
+        return route.name
+
+    def _notification_writer(self, method: str) -> Hook:
+        route = self.codec._routes.require(method, False)
+        if method == UPDATE:
+            write = self.codec._build.once(update_writer, route)
+        else:
+            write = partial(_write_notification, method, route.write_params)
+        if route.name:
+            self._writers_by_method[route.name] = write
+        return write
+
+    def _send_request(self, id: Id, method: str, params: object) -> bytes:
+        codec = self._versions.owner(params) if method in HANDSHAKES else self.codec
+        route = codec._routes.require(method, True)
+        line = call_line(_write_id(codec, id), method, write_payload(route.write_params, params, "params"))
+        if id in self._pending and self._pending[id][0] != method:
+            raise EncodeError(f"this id is pending for {quote(self._pending[id][0])}", "$.id")
+        self._pending[id] = (method, route)
+        if method in HANDSHAKES:
+            self._versions.begin(codec, id, ours=True)
+        return line
+
+    def _send_result(self, id: Id, method: str | None, result: object) -> bytes:
+        codec = self._versions.owner(result)
+        route = codec._routes.opaque if method is None else codec._routes.require(method, True)
+        hook = codec._build.write_value if not route.name and attrs.has(type(result)) else route.write_result
+        line = answer_line(_write_id(codec, id), b"result", write_payload(hook, result, "result"))
+        self._versions.end(codec, id, ours=False)
+        return line
+
+    def _send_error(self, id: Id, error: object) -> bytes:
+        codec = self.codec
+        payload = write_payload(codec._writer(codec.types.Error), error, "error")
+        line = answer_line(b"null" if id is None else _write_id(codec, id), b"error", payload)
+        self._versions.end(None, id, ours=False)
+        return line
+
+
+def _write_id(codec: Codec, id: Any) -> bytes:
+    return write_payload(codec._writer(codec.types.RequestId), id, "id")
+
+
+def _write_notification(method: str, hook: Hook, params: object) -> bytes:
+    return call_line(None, method, write_payload(hook, params, "params"))

@@ -1,0 +1,67 @@
+"""Cuts a byte stream into lines, in time and memory that are bounded by the line limit."""
+
+from codecs import BOM_UTF8
+from io import BytesIO
+from typing import NamedTuple
+
+DEFAULT_LINE_LIMIT = 32 * 1024 * 1024
+_HEAD_SIZE = 1024
+
+
+class Overlong(NamedTuple):
+    """A line past the limit. Only its start is kept, to find out what it was."""
+
+    head: bytes
+
+
+def content_of(line: bytes) -> bytes:
+    return line.removeprefix(BOM_UTF8).removesuffix(b"\n").removesuffix(b"\r")
+
+
+class Lines:
+    def __init__(self, limit: int) -> None:
+        self.limit = limit
+        self.room = limit
+        """The longest chunk that can be taken as a whole line: -1 in the middle of one."""
+        self._partial = bytearray()
+        self._discarding = False
+
+    def split(self, chunk: bytes) -> list[bytes | Overlong]:
+        """The lines that this chunk completes, each with its newline. An empty chunk ends the stream."""
+        # Unlike `bytes.splitlines`, this splits at 0x0A alone, and it is four times as fast as `split`.
+        pieces = BytesIO(chunk or b"\n").readlines()
+        unfinished = None if pieces[-1].endswith(b"\n") else pieces.pop()
+        lines: list[bytes | Overlong] = []
+        if pieces and self.room < 0:
+            self._extend(pieces.pop(0), lines)
+            if not self._discarding:
+                lines.append(bytes(self._partial))
+            self._partial = bytearray()
+            self._discarding = False
+        if len(chunk) <= self.limit:
+            lines += pieces
+        else:
+            lines += [self._overlong(piece) or piece for piece in pieces]
+        if unfinished:
+            self._extend(unfinished, lines)
+        self.room = -1 if unfinished else self.limit
+        return lines
+
+    def _extend(self, piece: bytes, lines: list[bytes | Overlong]) -> None:
+        if self._discarding:
+            return
+        self._partial += piece
+        if overlong := self._overlong(self._partial):
+            lines.append(overlong)
+            self._partial = bytearray()
+            self._discarding = True
+
+    def _overlong(self, line: bytes | bytearray) -> Overlong | None:
+        """A BOM and the line's ending do not count, so that they change nothing."""
+        if len(line) <= self.limit:
+            return None
+        start = len(BOM_UTF8) if line.startswith(BOM_UTF8) else 0
+        ending = 2 if line.endswith(b"\r\n") else line.endswith((b"\n", b"\r"))
+        if len(line) - start - ending <= self.limit:
+            return None
+        return Overlong(bytes(line[start : start + min(_HEAD_SIZE, self.limit)]))

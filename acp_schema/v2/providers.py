@@ -1,0 +1,38 @@
+"""Where the agent's models are served."""
+
+from acp_schema._common.providers import LlmProtocol, ProviderChange, ProviderSummary
+from acp_schema._features import PROVIDERS
+from acp_schema._markers import Requires, Uri
+from acp_schema._wire import Extensible, wire
+
+__all__ = ["ListProvidersResponse", "ProviderCurrentConfig", "ProviderInfo", "SetProviderRequest"]
+
+
+@wire(Requires(PROVIDERS))
+class ProviderCurrentConfig(Extensible):
+    """Where a provider points now. It holds no secrets."""
+
+    api_type: LlmProtocol
+    base_url: Uri
+
+
+@wire
+class ProviderInfo(ProviderSummary):
+    """A provider that can be configured."""
+
+    current: ProviderCurrentConfig | None = None
+    """`None` if the provider is disabled."""
+
+
+@wire(Requires(PROVIDERS))
+class ListProvidersResponse(Extensible):
+    """The providers that can be configured."""
+
+    providers: list[ProviderInfo]
+
+
+@wire
+class SetProviderRequest(ProviderChange):
+    """Replaces a provider's configuration."""
+
+    base_url: Uri
