@@ -22,7 +22,7 @@ class Unset(Enum):
     def __bool__(self) -> Literal[False]:
         return False
 
-    def __reduce_ex__(self, protocol: object) -> str:
+    def __reduce_ex__(self, protocol: object) -> Any:
         return "UNSET"
 
 

@@ -26,7 +26,6 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_NO_FRAME = (b"", b"")
 
 
 class Codec:
@@ -107,7 +106,7 @@ class Codec:
         """
         plain = self.unstructure(value, as_type)
         try:
-            return json_text.write(plain).join(_NO_FRAME)
+            return json_text.trimmed(json_text.write(plain))
         except Fault as fault:
             raise fault.for_writer() from None
 

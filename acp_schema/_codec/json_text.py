@@ -121,14 +121,19 @@ def is_doubtful(value: Any, depth: int = 0) -> bool:
         return type(value) is float and abs(value) >= _FIRST_ROUNDED
     if depth >= _SURELY_SHALLOW:
         return True
-    for item in value:  # noqa: SIM110 (a generator takes three times as long)
+    for item in value:
         if type(item) is not str and type(item) is not int and is_doubtful(item, depth + 1):
             return True
     return False
 
 
+def trimmed(written: bytes) -> bytes:
+    """A copy of orjson's output, which itself holds on to kilobytes however short it is."""
+    return written.join((b"", b""))
+
+
 def write(value: Any) -> bytes:
-    """JSON bytes. orjson over-allocates them, so copy the result before handing it out."""
+    """JSON bytes, to be copied or `trimmed` before they are handed out."""
     try:
         return orjson.dumps(value, None, STRICT)
     except orjson.JSONEncodeError:
@@ -168,7 +173,7 @@ def _write_into(parts: list[bytes], value: Any, parents: tuple[int, ...]) -> Non
 
 def _write_scalar(value: Any) -> bytes:
     try:
-        return b"%b" % memoryview(orjson.dumps(value, None, STRICT))
+        return trimmed(orjson.dumps(value, None, STRICT))
     except orjson.JSONEncodeError:
         if isinstance(value, str):
             return json.dumps(value, ensure_ascii=False).encode("utf-8", "backslashreplace")

@@ -108,7 +108,7 @@ class Field:
     """The name of the constructor's parameter."""
     markers: tuple[Any, ...]
 
-    def has(self, switch: markers.Switch) -> bool:
+    def has(self, switch: Marker) -> bool:
         return switch in self.markers
 
     @property

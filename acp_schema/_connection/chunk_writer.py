@@ -24,7 +24,7 @@ _SURELY_SHALLOW = 2 * json_text.MAX_DEPTH
 
 
 def update_writer(build: Build, route: Route) -> Hook:
-    """Generate `write(params)` for `session/update`, which leaves all but plain chunks to the general path."""
+    """Generate `write(params)` for `session/update`, with a template for each plain chunk."""
     source = Source("write_update", "params")
     frame = notification_frame(route.name)
     source.bind(orjson.dumps)

@@ -78,7 +78,7 @@ class Connection:
 
     @property
     def pending(self) -> dict[Id, str]:
-        """The method of each request that awaits its answer, by id. After the end, those that never got one."""
+        """The methods of our unanswered requests, by id. Fail these when the stream ends."""
         return {id: method for id, (method, _) in self._pending.items()}
 
     def receive(self, chunk: bytes | bytearray | memoryview) -> list[Message]:

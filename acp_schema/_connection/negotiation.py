@@ -67,7 +67,7 @@ class Versions:
         self._switch(codec)
 
     def end(self, codec: Codec | None, id: Id, *, ours: bool) -> None:
-        """Take note of an answer. A handshake that fails, with no `codec`, leaves the earlier one in force."""
+        """Take note of an answer. A failure has no `codec`, and leaves the earlier handshake in force."""
         if self._open_handshake == (ours, id):
             self._open_handshake = None
             codec = codec or self._before_handshake

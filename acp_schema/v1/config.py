@@ -14,7 +14,7 @@ from acp_schema._common.config import (
 from acp_schema._common.ids import SessionConfigGroupId, SessionConfigId, SessionConfigValueId
 from acp_schema._common.session import InSession
 from acp_schema._features import OPTIONS
-from acp_schema._markers import Inline, Lenient, Named, NoTag, Requires, Shared, Sifted, Tag
+from acp_schema._markers import Inline, Lenient, Named, NoTag, Requires, SchemaOnly, Shared, Sifted, Tag
 from acp_schema._wire import Extensible, wire
 
 __all__ = [
@@ -110,7 +110,10 @@ SessionConfigOption: TypeAlias = SessionConfigSelect | SessionConfigBoolean
 """A setting of a session, with its current value."""
 
 
-@wire(NoTag("type", any_tag=True), Inline, Requires(OPTIONS))
+_NOT_BOOLEAN = SchemaOnly(**{"not": {"properties": {"type": {"const": "boolean"}}, "required": ["type"]}})
+
+
+@wire(NoTag("type", any_tag=True), _NOT_BOOLEAN, Inline, Requires(OPTIONS))
 class ValueIdInitialSessionConfigOption(InitialOption):
     """Starts a session with one of a setting's listed values."""
 
@@ -121,7 +124,7 @@ InitialSessionConfigOption: TypeAlias = BooleanInitialSessionConfigOption | Valu
 """A value for a setting, given as a session is set up."""
 
 
-@wire(NoTag("type", any_tag=True), Inline)
+@wire(NoTag("type", any_tag=True), _NOT_BOOLEAN, Inline)
 class ValueIdSetSessionConfigOptionRequest(OptionChange):
     """Chooses one of a setting's listed values."""
 

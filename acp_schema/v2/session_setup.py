@@ -75,7 +75,8 @@ class _Setup(_Workspace, TakesSystemPrompt[SystemPrompt]):
     mcp_servers: NullAsEmpty[Sequence[McpServer]] = field(factory=list)
     system_prompt: Annotated[SystemPrompt | None, Requires(SYSTEM_PROMPT)] = None
     """Send this only to an agent that advertises it, and again on each resume and fork. An agent must
-    refuse a mode or a block that it does not support, and set up no session. `system_prompt.resolve` checks."""
+    refuse a mode or a block that it does not support, and set up no session.
+    `system_prompt.resolve` checks."""
     config_options: Annotated[Sequence[InitialSessionConfigOption], DefaultOnNull, Requires(OPTIONS)] = field(
         factory=list
     )
