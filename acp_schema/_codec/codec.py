@@ -27,7 +27,6 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
-
 class Codec:
     """One protocol version, compiled for one set of features.
 
