@@ -7,8 +7,9 @@ from typing import Any, NamedTuple, TypeVar
 
 Key = TypeVar("Key", bound=Hashable)
 
-# A turn lasts at least this long, so that each job gets the caches warm after the one before it.
-SHORTEST_TURN = 0.004
+# A turn is long enough for a job to get the caches and the allocator back from the one before it.
+SHORTEST_TURN = 0.01
+FEWEST_PASSES = 2
 
 
 class Job(NamedTuple):
@@ -39,8 +40,9 @@ def race(jobs: Mapping[Key, Job], rounds: int) -> dict[Key, float]:
     best = {key: job.one_pass() for key, job in jobs.items()}
     for _ in range(rounds):
         for key, job in jobs.items():
-            end = perf_counter() + SHORTEST_TURN
-            while perf_counter() < end:
-                best[key] = min(best[key], job.one_pass())
+            end, passes = perf_counter() + SHORTEST_TURN, []
+            while perf_counter() < end or len(passes) < FEWEST_PASSES:
+                passes.append(job.one_pass())
+            best[key] = min(best[key], *passes)
     gc.unfreeze()
     return best

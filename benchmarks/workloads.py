@@ -11,9 +11,7 @@ import orjson
 
 UPDATE = "session/update"
 WORDS = (
-    'the a of in test parser returns\n `value` "quoted" fails, naïve function → module. src/main.py'.split(
-        " "
-    )
+    ['the', 'a', 'of', 'in', 'test', 'parser', 'returns\n', '`value`', '"quoted"', 'fails,', 'naïve', 'function', '→', 'module.', 'src/main.py']
 )
 
 

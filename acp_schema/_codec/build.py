@@ -55,7 +55,7 @@ class Build:
         self.variant_writer = cache(self._variant_writer)
         self.shape_reader = cache(self._shape_reader)
         self.shape_writer = cache(self._shape_writer)
-        self.once: Callable[..., Hook] = cache(lambda generate, *arguments: generate(self, *arguments))
+        self.once: Callable[..., Any] = cache(lambda generate, *arguments: generate(self, *arguments))
         """Runs another layer's generator for this build, and keeps the result."""
         self.value_writers: dict[type, Hook] = {}
 
@@ -134,10 +134,12 @@ class Build:
         return shape
 
     def _object_reader(self, cls: type, tags: Tags) -> Hook:
-        return ObjectStructure(self, cls, tags).generate()
+        emitter = ObjectStructure(self, cls, tags)
+        return emitter.finish(emitter.emit())
 
     def _object_writer(self, cls: type, tags: Tags) -> Hook:
-        return ObjectUnstructure(self, cls, tags).generate()
+        emitter = ObjectUnstructure(self, cls, tags)
+        return emitter.finish(emitter.emit())
 
     def _variant_reader(
         self, classes: tuple[type, ...], outer: Tags

@@ -12,10 +12,12 @@ import orjson
 from acp_schema._codec import json_text, shapes
 from acp_schema._codec.build import Build
 from acp_schema._codec.json_text import Text
+from acp_schema._codec.long_strings import LONG, load_long
 from acp_schema._codec.reading import read_payload
 from acp_schema._codec.recovery import Listener
 from acp_schema._codec.routes import Routes
 from acp_schema._codec.source import Hook
+from acp_schema._codec.writing import write_payload
 from acp_schema._errors import UsageError
 from acp_schema._faults import Fault, gated
 from acp_schema._features import PROTOCOL_V2, resolve_features
@@ -82,7 +84,7 @@ class Codec:
         """
         hook = self._readers.get(type) or self._reader(type)
         try:
-            plain = orjson.loads(data)
+            plain = orjson.loads(data) if len(data) < LONG else load_long(data)
         except orjson.JSONDecodeError as error:
             try:
                 plain = json_text.read_refused(data, error)
@@ -103,11 +105,11 @@ class Codec:
 
         A variant is written with its tags, unless `as_type` names the class itself.
         """
-        plain = self.unstructure(value, as_type)
-        try:
-            return json_text.trimmed(json_text.write(plain))
-        except Fault as fault:
-            raise fault.for_writer() from None
+        if as_type is None:
+            hook = self._value_writers.get(type(value)) or self._build.write_value
+        else:
+            hook = self._writer(as_type)
+        return json_text.trimmed(write_payload(hook, value, "$"))
 
     def unstructure(self, value: object, as_type: Any = None) -> Any:
         """Like `encode`, to dicts and lists. Free-form JSON, such as `meta`, is not copied or checked."""

@@ -16,6 +16,7 @@ from acp_schema._codec.shapes import Shape
 from acp_schema._codec.source import Hook, Source
 from acp_schema._faults import Fault, mismatch
 from acp_schema._markers import UNSET, Length
+from acp_schema._wire import is_ours
 
 if TYPE_CHECKING:
     from acp_schema._codec.build import Build
@@ -41,10 +42,15 @@ class Emitter(ABC):
     other_parameters: str
     """What follows the value in a hook's signature."""
 
-    def __init__(self, build: Build, subject: str, parameter: str) -> None:
+    def __init__(self, build: Build, subject: str, parameter: str, host: Emitter | None = None) -> None:
+        """With a `host`, the statements go into its hook, where the value is in the local `parameter`."""
         self.build = build
-        self.source = Source(f"{self.prefix}_{subject}", parameter + self.other_parameters)
+        self.source = (
+            host.source if host else Source(f"{self.prefix}_{subject}", parameter + self.other_parameters)
+        )
         self.source.bind(Fault)
+        self.local = f"{parameter}_" if host else ""
+        """What the names of this emitter's own locals start with."""
 
     def finish(self, result: str) -> Hook:
         self.source.line(f"return {result}")
@@ -85,6 +91,8 @@ class Emitter(ABC):
                 self.value(inner, name)
                 if isinstance(marker, Length):
                     source.line(f"{bind(checks.check_length)}({name}, {bind(marker, 'LENGTH')})")
+            case shapes.Object(cls) if not self.local and is_ours(cls) and self.build.has(cls):
+                self.inline(cls, name)
             case shapes.Object(cls):
                 self.object(cls, name)
             case shapes.Variants(classes):
@@ -150,6 +158,8 @@ class Emitter(ABC):
     def integer_check(self) -> Hook: ...
     @abstractmethod
     def free(self, shape: shapes.Free, name: str) -> None: ...
+    @abstractmethod
+    def inline(self, cls: type, name: str) -> None: ...
     @abstractmethod
     def object(self, cls: type, name: str) -> None: ...
     @abstractmethod

@@ -26,9 +26,7 @@ MAX_DIGITS = 4300
 # Without these, orjson writes dataclasses and dates in forms that nobody asked for.
 STRICT = orjson.OPT_PASSTHROUGH_DATACLASS | orjson.OPT_PASSTHROUGH_DATETIME
 
-# Free-form JSON of this depth fits whatever typed objects lie above it.
-_SURELY_SHALLOW = MAX_DEPTH // 2
-_FIRST_ROUNDED = float(2**63)
+_BOM = "\ufeff"
 _DIGITS_OF_A_DOUBLE = 308
 _ALL_BUT_BRACKETS = r'"(?:[^"\\]++|\\.)*+"?|[^][{}"]++'
 
@@ -59,13 +57,14 @@ def _too_many_digits() -> PastLimit:
 def read_refused(data: Text, error: json.JSONDecodeError) -> Any:
     """Read what orjson refused with `error`, or raise a `Fault` that says why nobody could."""
     text = _as_text(data)
-    if len(text) > _DIGITS_OF_A_DOUBLE or "\\u" in text or not text.isascii():
+    may_hold_surrogates = "\\u" in text or (text is data and not text.isascii())
+    if may_hold_surrogates or len(text) > _DIGITS_OF_A_DOUBLE or text[:1] == _BOM:
         return read_exactly(text)
     raise _syntax_fault(text, error.pos)
 
 
 def read_exactly(data: Text) -> Any:
-    text = _as_text(data).removeprefix("\ufeff")
+    text = _as_text(data).removeprefix(_BOM)
     # The standard parser recurses, so it must not see deep input. One level is the envelope's.
     if text.count("[") + text.count("{") > MAX_DEPTH + 1:
         steps = (1 if bracket in "[{" else -1 for bracket in re.sub(_ALL_BUT_BRACKETS, "", text))
@@ -111,20 +110,6 @@ def _refuse_constant(name: str) -> NoReturn:
 
 
 _EXACT = json.JSONDecoder(parse_int=_read_integer, parse_float=_read_double, parse_constant=_refuse_constant)
-
-
-def is_doubtful(value: Any, depth: int = 0) -> bool:
-    """Whether free-form JSON from orjson may hold a rounded integer, or be too deep to write."""
-    if type(value) is dict:
-        value = value.values()
-    elif type(value) is not list:
-        return type(value) is float and abs(value) >= _FIRST_ROUNDED
-    if depth >= _SURELY_SHALLOW:
-        return True
-    for item in value:
-        if type(item) is not str and type(item) is not int and is_doubtful(item, depth + 1):
-            return True
-    return False
 
 
 def trimmed(written: bytes) -> bytes:

@@ -4,8 +4,6 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from acp_schema._codec.checks import as_key, as_object
-from acp_schema._codec.json_text import is_doubtful
-from acp_schema._codec.reading import DOUBTFUL
 from acp_schema._faults import Fault
 from acp_schema._rules import Rule
 
@@ -14,8 +12,7 @@ def read_leftovers(data: Mapping[str, Any], declared: frozenset[str], notes: lis
     if declared.issuperset(data):
         return {}
     leftovers = {key: item for key, item in data.items() if key not in declared}
-    if is_doubtful(leftovers):
-        notes.append(DOUBTFUL)
+    notes.append(leftovers)
     return leftovers
 
 

@@ -1,14 +1,21 @@
-"""Runs a structure hook over a payload, and follows up on the notes that the hook took."""
+"""Runs a structure hook over a payload, and follows up on the notes that the hook took.
+
+A hook notes each piece of free-form JSON that it passes on, since orjson may have rounded an integer
+in it, or have read it to a depth that it cannot write.
+"""
 
 from typing import Any
 
 from acp_schema._codec import json_text
+from acp_schema._codec.doubts import is_doubtful, is_harmless
 from acp_schema._codec.recovery import Journal, Listener, recoveries
 from acp_schema._codec.source import Hook
 from acp_schema._faults import Fault
 
-DOUBTFUL = "free-form JSON may have been rounded, or be too deep"
-UNBOUNDED = "a user's type may nest to any depth"
+UNBOUNDED = object()
+"""The note of a user's type that may nest to any depth."""
+
+_SHORT = 2048
 
 
 def read_payload(
@@ -18,14 +25,15 @@ def read_payload(
     notes: list[Any] = [] if listener is None else Journal()
     try:
         value = hook(plain, notes)
-        if not notes:
+        if not notes or (text is not None and len(text) <= _SHORT and is_harmless(notes)):
             return value
-        if DOUBTFUL in notes and text is not None:
+        doubtful = is_doubtful(list(notes))
+        if doubtful and text is not None:
             plain = json_text.read_exactly(text)
             plain = plain[key] if key else plain
             notes.clear()
             value = hook(plain, notes)
-        if DOUBTFUL in notes or UNBOUNDED in notes:
+        if doubtful or UNBOUNDED in notes:
             json_text.write(plain)  # What cannot be written back is too deep.
     except Fault as fault:
         error = fault.for_reader(f"$.{key}" if key else "$")

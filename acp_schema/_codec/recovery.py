@@ -38,14 +38,23 @@ class Journal(list[Any]):
     __slots__ = ()
 
 
+class _Loss:
+    """A note that orjson refuses to write, which is how it gets attention."""
+
+    def __init__(self, container: object, step: str | int, reason: str) -> None:
+        self.place = (id(container), step)
+        self.container = container  # Alive, so that its id stays its own.
+        self.reason = reason
+
+
 def recover(notes: list[Any], container: object, step: str | int, fault: Fault) -> None:
     if type(notes) is Journal:
         inner = render_path("", fault.steps).removeprefix(".")
-        notes.append((container, step, f"{inner}: {fault.reason}" if inner else fault.reason))
+        notes.append(_Loss(container, step, f"{inner}: {fault.reason}" if inner else fault.reason))
 
 
 def recoveries(notes: list[Any], plain: Any, root: str) -> Iterator[Recovery]:
-    reasons = {(id(note[0]), note[1]): note[2] for note in notes if type(note) is tuple}
+    reasons = {note.place: note.reason for note in notes if type(note) is _Loss}
 
     def search(container: Any, steps: tuple[str | int, ...]) -> Iterator[Recovery]:
         is_object = isinstance(container, dict)

@@ -73,7 +73,7 @@ class Routes:
             (method.name, method.result is not None): method for method in build.types.METHODS
         }
         self._by_name: dict[tuple[str, bool], Route] = {}
-        self._by_class: dict[tuple[type, bool], Route] = {}
+        self._registered: dict[tuple[type, bool], Route] = {}
         self.opaque = Route(build, "", "protocol", Any, Any)
 
     def register(self, name: str, params: Any, result: Any) -> None:
@@ -88,7 +88,7 @@ class Routes:
         route = self._by_name[name, is_request] = Route(self._build, name, "protocol", params, result)
         for cls in _classes(params):
             if not is_ours(cls):
-                self._by_class.setdefault((cls, is_request), route)
+                self._registered.setdefault((cls, is_request), route)
 
     def find(self, name: str, is_request: bool) -> Route | None:
         """The route of a method, or `None` if this build does not have it."""
@@ -122,7 +122,7 @@ class Routes:
 
     def for_params(self, cls: type, is_request: bool) -> Route:
         """The route whose params are of this class. Raises `UsageError` if there is none."""
-        if route := self._by_class.get((cls, is_request)):
+        if route := self._registered.get((cls, is_request)):
             return route
         if attrs.has(cls):
             self._require_class(cls)
@@ -130,8 +130,7 @@ class Routes:
             # The name usually tells, which spares loading the types of every other method.
             for method in sorted(methods, key=lambda method: method.params != cls.__name__):
                 if cls in _classes(getattr(self._build.types, method.params)):
-                    route = self._by_class[cls, is_request] = self.require(method.name, is_request)
-                    return route
+                    return self.require(method.name, is_request)
         kind = "request" if is_request else "notification"
         raise EncodeError(
             f"no {kind} has {class_name(cls)} as its params; an extension needs `method`", "$.params"

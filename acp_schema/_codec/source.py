@@ -39,6 +39,10 @@ class Source:
             name += "_"
         return name
 
+    def blank(self, cls: type) -> str:
+        """An expression for a new instance with no attribute set. A ready tuple of arguments saves a third."""
+        return f"{self.bind(object.__new__, 'new')}(*{self.bind((cls,), f'A_{cls.__name__}')})"
+
     def bind_lazily(self, make: Callable[[], Hook], name: str) -> str:
         """Bind a hook that is made when it is first called, which also lets types refer to themselves."""
 

@@ -10,9 +10,8 @@ import attrs
 from acp_schema import _markers as markers
 from acp_schema._codec import checks, shapes, unions
 from acp_schema._codec.emitter import Emitter, default_expression
-from acp_schema._codec.json_text import is_doubtful
 from acp_schema._codec.leftovers import read_leftovers
-from acp_schema._codec.reading import DOUBTFUL, UNBOUNDED
+from acp_schema._codec.reading import UNBOUNDED
 from acp_schema._codec.recovery import recover
 from acp_schema._codec.shapes import Field
 from acp_schema._codec.source import Hook
@@ -37,8 +36,11 @@ class Structure(Emitter):
             self.source.line(f"{name} = {self.source.bind(shape.enum)}({name})")
 
     def free(self, shape: shapes.Free, name: str) -> None:
-        bind = self.source.bind
-        self.source.when(f"{bind(is_doubtful)}({name})", f"notes.append({bind(DOUBTFUL, 'DOUBTFUL')})")
+        note = f"notes.append({name})"
+        if shape.object_only:
+            self.source.line(note)
+        else:
+            self.source.when(f"type({name}) is not str", note)
 
     def items(self, shape: shapes.Array, name: str, item: str, items: str) -> None:
         if not shape.skips_invalid:
@@ -53,6 +55,10 @@ class Structure(Emitter):
             with source.block("except Fault as fault"):
                 source.line(f"{source.bind(recover)}(notes, {name}, len({items}) + {name}skipped, fault)")
                 source.line(f"{name}skipped += 1")
+
+    def inline(self, cls: type, name: str) -> None:
+        result = ObjectStructure(self.build, cls, (), name, self).emit()
+        self.source.line(f"{name} = {result}")
 
     def object(self, cls: type, name: str) -> None:
         make = partial(self.build.object_reader, cls, ())
@@ -73,107 +79,107 @@ class Structure(Emitter):
 class ObjectStructure(Structure):
     """The hook of one class, where `tags` are the keys that its union has already read."""
 
-    def __init__(self, build: Build, cls: type, tags: Tags) -> None:
-        super().__init__(build, cls.__name__, "data")
+    def __init__(
+        self, build: Build, cls: type, tags: Tags, data: str = "data", host: Emitter | None = None
+    ) -> None:
+        super().__init__(build, cls.__name__, data, host)
         self.cls = cls
         self.tags = tags
         self.layout = build.layout(cls)
         self.direct = _can_skip_constructor(cls)
+        self.data, self.result, self.idle = data, f"{self.local}value", f"{self.local}idle"
 
-    def generate(self) -> Hook:
-        source, layout = self.source, self.layout
+    def emit(self) -> str:
+        """Emit the statements, and return the expression of the typed value."""
+        source, layout, data = self.source, self.layout, self.data
         if not self.tags:
-            self.require_object("data")
+            self.require_object(data)
         if not is_ours(self.cls) and self.cls in shapes.reachable_from(self.cls):
             source.line(f"notes.append({source.bind(UNBOUNDED, 'UNBOUNDED')})")
         if layout.rule:
-            source.line(f"idle = {source.bind(layout.rule, 'RULE')}.idle_keys(data)")
+            source.line(f"{self.idle} = {source.bind(layout.rule, 'RULE')}.idle_keys({data})")
         self._start_value()
         required = [field for field in layout.fields if field.required]
         optional = [field for field in layout.fields if not field.required]
-        if required:
-            self._required(required)
+        for field in required:
+            self._required(field)
         if optional or layout.extra or layout.keeps_unknown:
             # Most objects have no optional key, and one comparison proves it.
-            with source.block(f"if len(data) > {len(required) + len(self.tags)}"):
+            with source.block(f"if len({data}) > {len(required) + len(self.tags)}"):
                 for field in optional:
                     self._optional(field)
                 self._leftovers()
-        if self.direct:
-            return self.finish("value")
-        return self.finish(f"{source.bind(_construct)}({source.bind(self.cls)}, arguments)")
+        return (
+            self.result if self.direct else f"{source.bind(_construct)}({source.bind(self.cls)}, arguments)"
+        )
 
     def _start_value(self) -> None:
         source = self.source
         if not self.direct:
             source.line("arguments = {}")
             return
-        source.line(f"value = {source.bind(object.__new__, 'new')}({source.bind(self.cls)})")
+        source.line(f"{self.result} = {source.blank(self.cls)}")
         for field in shapes.fields_of(self.cls):
             if not field.required or field not in self.layout.fields:
-                source.line(f"value.{field.name} = {default_expression(source, field)}")
+                source.line(f"{self.result}.{field.name} = {default_expression(source, field)}")
         if issubclass(self.cls, WireObject):
-            source.line(f"value.{UNKNOWN_SLOT} = None")
+            source.line(f"{self.result}.{UNKNOWN_SLOT} = None")
 
     def _target(self, name: str, argument: str) -> str:
-        return f"value.{name}" if self.direct else f"arguments[{argument!r}]"
+        return f"{self.result}.{name}" if self.direct else f"arguments[{argument!r}]"
 
-    def _required(self, fields: list[Field]) -> None:
+    def _required(self, field: Field) -> None:
         source = self.source
-        with self.under("key"):
-            for field in fields:
-                source.line(f"key = {field.key!r}")
-                with source.block("try"):
-                    source.line(f"{field.name}_ = data[key]")
-                with source.block("except KeyError"):
-                    expected = shapes.expectation(field.shape)
-                    source.line(f"raise {source.bind(missing)}({expected!r}) from None")
-                self._field(field)
+        with source.block("try"):
+            source.line(f"{self.local}{field.name}_ = {self.data}[{field.key!r}]")
+        with source.block("except KeyError"):
+            expected = shapes.expectation(field.shape)
+            source.line(f"raise {source.bind(missing)}({expected!r}, {field.key!r}) from None")
+        self._field(field)
 
     def _optional(self, field: Field) -> None:
-        applies = f" and {field.key!r} not in idle" if self.layout.rule else ""
-        with self.source.block(f"if {field.key!r} in data{applies}"):
-            self.source.line(f"{field.name}_ = data[{field.key!r}]")
-            if field.has(markers.DefaultOnError):
-                self._field(field)
-            else:
-                with self.under(repr(field.key)):
-                    self._field(field)
+        applies = f" and {field.key!r} not in {self.idle}" if self.layout.rule else ""
+        with self.source.block(f"if {field.key!r} in {self.data}{applies}"):
+            self.source.line(f"{self.local}{field.name}_ = {self.data}[{field.key!r}]")
+            self._field(field)
 
     def _field(self, field: Field) -> None:
-        source, name = self.source, f"{field.name}_"
+        source, name = self.source, f"{self.local}{field.name}_"
         target = self._target(field.name, field.argument)
         shape = shapes.bare(field.shape)
         empty = "[]" if isinstance(shape, shapes.Array) else "{}"
         if field.has(markers.DefaultOnNull):
             source.when(f"{name} is None", f"{name} = {empty}")
         if not field.has(markers.DefaultOnError):
-            self.value(field.shape, name)
-            source.line(f"{target} = {name}")
+            with self.under(repr(field.key)):
+                self.value(field.shape, name)
+                source.line(f"{target} = {name}")
             return
         with source.block("try"):
             self.value(field.shape, name)
             source.line(f"{target} = {name}")
         with source.block("except Fault as fault"):
-            source.line(f"{source.bind(recover)}(notes, data, {field.key!r}, fault)")
+            source.line(f"{source.bind(recover)}(notes, {self.data}, {field.key!r}, fault)")
             if field.required:
                 source.line(f"{target} = {empty}")
             elif isinstance(shape, shapes.Choice) and shape.unknown_as:
                 source.when(f"type({name}) is str", f"{target} = {shape.unknown_as!r}")
 
     def _leftovers(self) -> None:
-        source, layout = self.source, self.layout
+        source, layout, data = self.source, self.layout, self.data
         if not (layout.extra or layout.keeps_unknown):
             return
         declared = source.bind(layout.declared_keys(self.tags), "DECLARED")
         if layout.rule:
-            declared += ".difference(idle)"
-        source.line(f"leftovers = {source.bind(read_leftovers)}(data, {declared}, notes)")
+            declared += f".difference({self.idle})"
+        source.line(f"leftovers = {source.bind(read_leftovers)}({data}, {declared}, notes)")
         unknown = f"{self._target(UNKNOWN_SLOT, UNKNOWN_SLOT)} = leftovers"
         if not layout.extra:
             source.when("leftovers", unknown)
             return
-        condition = "RULE.takes_extra_keys(data)" if layout.rule else "leftovers"
+        condition = (
+            f"{source.bind(layout.rule, 'RULE')}.takes_extra_keys({data})" if layout.rule else "leftovers"
+        )
         source.when(condition, f"{self._target(layout.extra.name, layout.extra.argument)} = leftovers")
         if layout.rule and layout.keeps_unknown:
             with source.block("elif leftovers"):

@@ -42,6 +42,10 @@ class Unstructure(Emitter):
                 f"{name} is {unset}", f"raise {self.source.bind(mismatch)}('plain JSON', {name})"
             )
 
+    def inline(self, cls: type, name: str) -> None:
+        result = ObjectUnstructure(self.build, cls, (), name, self).emit()
+        self.source.line(f"{name} = {result}")
+
     def object(self, cls: type, name: str) -> None:
         make = partial(self.build.object_writer, cls, ())
         self.call(self.source.bind_lazily(make, f"unstructure_{cls.__name__}"), name)
@@ -59,49 +63,47 @@ class Unstructure(Emitter):
 class ObjectUnstructure(Unstructure):
     """The hook of one class, which writes `tags` beside the fields."""
 
-    def __init__(self, build: Build, cls: type, tags: Tags) -> None:
-        super().__init__(build, cls.__name__, "value")
+    def __init__(
+        self, build: Build, cls: type, tags: Tags, typed: str = "value", host: Emitter | None = None
+    ) -> None:
+        super().__init__(build, cls.__name__, typed, host)
         self.cls = cls
         self.tags = tags
         self.layout = build.layout(cls)
+        self.typed, self.data = typed, f"{self.local}data"
 
-    def generate(self) -> Hook:
+    def emit(self) -> str:
+        """Emit the statements, and return the expression of the plain data."""
         source = self.source
         if not self.tags:  # A tagged hook is found by the value's class.
-            wrong = f"raise {source.bind(mismatch)}({class_name(self.cls)!r}, value)"
-            source.when(f"type(value) is not {source.bind(self.cls)}", wrong)
-        if self.layout.fields or self.layout.gated:
-            with self.under("key"):
-                self._fields()
-        else:
-            source.line(f"data = {dict(self.tags)!r}")
-        self._leftovers()
-        return self.finish("data")
-
-    def _fields(self) -> None:
-        source = self.source
+            wrong = f"raise {source.bind(mismatch)}({class_name(self.cls)!r}, {self.typed})"
+            source.when(f"type({self.typed}) is not {source.bind(self.cls)}", wrong)
         entries = [f"{key!r}: {tag!r}" for key, tag in self.tags]
         for field in self.layout.fields:
             if field.omission == "never":
-                source.line(f"key = {field.key!r}")
-                source.line(f"{field.name}_ = value.{field.name}")
-                self.value(field.shape, f"{field.name}_")
-                entries.append(f"{field.key!r}: {field.name}_")
-        source.line(f"data = {{{', '.join(entries)}}}")
+                entries.append(f"{field.key!r}: {self._convert(field, field.shape)}")
+        source.line(f"{self.data} = {{{', '.join(entries)}}}")
         for field in self.layout.fields:
             if field.omission != "never":
                 self._optional(field)
         for field, gate in self.layout.gated:
             default = default_expression(source, field)
-            with source.block(
-                f"if value.{field.name} {'not in ([], ())' if default == '[]' else f'is not {default}'}"
-            ):
-                source.line(f"key = {field.key!r}")
-                source.line(f"raise {source.bind(gated)}('this field', {gate.flags!r})")
+            is_set = "not in ([], ())" if default == "[]" else f"is not {default}"
+            fault = f"{source.bind(gated)}('this field', {gate.flags!r}).under({field.key!r})"
+            source.when(f"{self.typed}.{field.name} {is_set}", f"raise {fault}")
+        self._leftovers()
+        return self.data
+
+    def _convert(self, field: Field, shape: shapes.Shape) -> str:
+        """Emit the statements for one field's value, and return the local that holds the result."""
+        name = f"{self.local}{field.name}_"
+        with self.under(repr(field.key)):
+            self.source.line(f"{name} = {self.typed}.{field.name}")
+            self.value(shape, name)
+        return name
 
     def _optional(self, field: Field) -> None:
-        source, name, shape = self.source, f"{field.name}_", field.shape
-        attribute = f"value.{field.name}"
+        source, shape, attribute = self.source, field.shape, f"{self.typed}.{field.name}"
         match field.omission:
             case "empty":
                 is_set = f"{attribute} or type({attribute}) is not {field.factory.__name__}"
@@ -112,18 +114,15 @@ class ObjectUnstructure(Unstructure):
         if field.omission == "none" and isinstance(shape, shapes.Nullable):
             shape = shape.inner
         with source.block(f"if {is_set}"):
-            source.line(f"key = {field.key!r}")
-            source.line(f"{name} = {attribute}")
-            self.value(shape, name)
-            source.line(f"data[key] = {name}")
+            source.line(f"{self.data}[{field.key!r}] = {self._convert(field, shape)}")
 
     def _leftovers(self) -> None:
-        source, layout = self.source, self.layout
+        source, layout, data = self.source, self.layout, self.data
         if layout.extra or layout.rule:
-            extra = f"value.{layout.extra.name}" if layout.extra else "{}"
+            extra = f"{self.typed}.{layout.extra.name}" if layout.extra else "{}"
             declared = source.bind(layout.declared_keys(self.tags), "DECLARED")
             rule = source.bind(layout.rule, "RULE")
-            source.line(f"data = {source.bind(write_leftovers)}(data, {extra}, {declared}, {rule})")
+            source.line(f"{data} = {source.bind(write_leftovers)}({data}, {extra}, {declared}, {rule})")
         if layout.keeps_unknown:
-            unknown = f"value.{UNKNOWN_SLOT}"
-            source.when(f"{unknown} is not None", f"{source.bind(write_unknown)}(data, {unknown})")
+            unknown = f"{self.typed}.{UNKNOWN_SLOT}"
+            source.when(f"{unknown} is not None", f"{source.bind(write_unknown)}({data}, {unknown})")

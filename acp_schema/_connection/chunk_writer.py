@@ -15,8 +15,9 @@ from acp_schema._codec.checks import as_string
 from acp_schema._codec.routes import Route
 from acp_schema._codec.shapes import Field
 from acp_schema._codec.source import Hook, Source
+from acp_schema._codec.writing import write_payload
 from acp_schema._connection.chunks import Level, chunk_classes, is_json_object, is_string, levels_of
-from acp_schema._connection.lines_out import notification_frame, write_payload
+from acp_schema._connection.lines_out import notification_frame
 from acp_schema._wire import UNKNOWN_SLOT
 
 # A line that is no longer than this cannot be nested past the limit.
@@ -32,7 +33,7 @@ def update_writer(build: Build, route: Route) -> Hook:
     source.bind(json_text.STRICT, "STRICT")
 
     def general(params: Any) -> bytes:
-        return write_payload(route.write_params, params, "params").join(frame)
+        return write_payload(route.write_params, params, "$.params").join(frame)
 
     with source.block(f"if type(params) is {source.bind(route.params)}"):
         source.line("update = params.update")
@@ -44,7 +45,7 @@ def update_writer(build: Build, route: Route) -> Hook:
         with source.block(f"except {source.bind(orjson.JSONEncodeError)}"):
             source.line("pass")
     hook = source.bind(route.write_params, "unstructure")
-    source.line(f"return {source.bind(write_payload)}({hook}, params, 'params').join({frame!r})")
+    source.line(f"return {source.bind(write_payload)}({hook}, params, '$.params').join({frame!r})")
     return source.compile(build.label)
 
 
@@ -123,6 +124,6 @@ def token_writer(write: Callable[[str], bytes]) -> Callable[[str], bytes]:
                 return dumps(token).join(frame)
             except orjson.JSONEncodeError:
                 pass
-        return write_payload(as_string, token, "params.update.content.text").join(frame)
+        return write_payload(as_string, token, "$.params.update.content.text").join(frame)
 
     return say

@@ -23,8 +23,12 @@ class Level(NamedTuple):
         return [field for field in shapes.fields_of(self.cls) if field.name != self.child]
 
 
-def chunk_classes(build: Build) -> list[type]:
-    return [cls for cls in get_args(build.types.SessionUpdate) if issubclass(cls, build.types.ContentChunk)]
+def update_classes(build: Build) -> tuple[type, ...]:
+    return get_args(build.types.SessionUpdate)
+
+
+def chunk_classes(build: Build) -> tuple[type, ...]:
+    return tuple(cls for cls in update_classes(build) if issubclass(cls, build.types.ContentChunk))
 
 
 def levels_of(build: Build, notification: type, chunk: type) -> tuple[Level, Level, Level]:

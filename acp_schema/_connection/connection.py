@@ -7,21 +7,22 @@ stream midway: refusing a request before `initialize` is the agent's job.
 """
 
 from collections.abc import Callable, Sequence
-from functools import partial
-from typing import Any, get_args
+from typing import get_args
 
 import attrs
 
 from acp_schema._codec.codec import Codec
 from acp_schema._codec.recovery import Listener
 from acp_schema._codec.routes import Route
-from acp_schema._codec.source import Hook
-from acp_schema._connection.chunk_writer import token_writer, update_writer
+from acp_schema._codec.writing import write_payload
+from acp_schema._connection.chunk_writer import token_writer
 from acp_schema._connection.chunks import UPDATE
+from acp_schema._connection.frames import Frames
 from acp_schema._connection.framing import DEFAULT_LINE_LIMIT, Lines
 from acp_schema._connection.inbox import Inbox
-from acp_schema._connection.lines_out import answer_line, call_line, error_fields, write_payload
+from acp_schema._connection.lines_out import call_line, error_fields, error_line, result_line
 from acp_schema._connection.negotiation import HANDSHAKES, Versions
+from acp_schema._connection.tables import Tables
 from acp_schema._errors import DecodeError, EncodeError, UsageError
 from acp_schema._faults import describe, gated, quote
 from acp_schema._features import PROXY_CHAINS
@@ -62,10 +63,10 @@ class Connection:
         self._lines = Lines(max_line_bytes)
         self._pending: dict[Id, tuple[str, Route]] = {}
         self._next_id = 0
-        self._versions = Versions(codecs, self._switch)
-        self._inbox = Inbox(side, self._versions, self._pending, on_recovery)
-        self._writers_by_method: dict[str, Hook] = {}
-        self._writers_by_class: dict[type, Hook] = {}
+        self._listening = on_recovery is not None
+        self._versions = Versions(codecs, self._use)
+        self._inbox = Inbox(self._versions, self._pending, on_recovery)
+        self._use(self._versions.current)
 
     @property
     def side(self) -> Side:
@@ -88,31 +89,31 @@ class Connection:
         """
         if type(chunk) is not bytes:
             chunk = bytes(memoryview(chunk))
-        inbox = self._inbox
         if len(chunk) <= self._lines.room:  # Callers often pass one whole line, which needs no cutting.
-            message: Message | None = inbox.chunks.latest(chunk)
+            recall = self._frames.latest_chunk
+            message: Message | None = recall(chunk) or self._frames.read(chunk)
             if message is not None:
                 return [message]
-            if chunk.find(b"\n") + 1 == len(chunk) > 0:
-                message = inbox.read(chunk)
+            if chunk.find(0x0A) + 1 == len(chunk) > 0:
+                message = self._inbox.read(chunk)
                 return [] if message is None else [message]
         messages: list[Message] = []
         for line in self._lines.split(chunk):
             if type(line) is bytes:
-                message = inbox.chunks.latest(line) or inbox.read(line)
+                message = self._frames.latest_chunk(line) or self._frames.read(line) or self._inbox.read(line)
                 if message is not None:
                     messages.append(message)
             else:
-                messages.append(inbox.overlong(line.head, self._lines.limit))  # type: ignore[union-attr]
+                messages.append(self._inbox.overlong(line.head, self._lines.limit))  # type: ignore[union-attr]
         return messages
 
     def send(self, message: Request | Notification | Response | ErrorResponse) -> bytes:
         """The line for a message, whichever side normally sends it. A request becomes pending."""
         if type(message) is Notification:
             try:
-                write = self._writers_by_method[message.method]
+                write = self._tables.writers_by_method[message.method]
             except (KeyError, TypeError):
-                write = self._notification_writer(message.method)
+                write = self._tables.writer_for_method(message.method)
             line: bytes = write(message.params)
             return line
         if type(message) is Request:
@@ -126,7 +127,9 @@ class Connection:
     def request(self, params: object, method: str | None = None) -> tuple[int, bytes]:
         """A fresh id and the line of a request. Only an unregistered extension needs its `method`."""
         if method is None:
-            method = self._method_for(params, True)
+            method = self._tables.methods_by_class.get(type(params))
+        if method is None:
+            method = self._tables_of(self._versions.owner(params)).request_method(type(params))
         id = self._next_id
         while id in self._pending:
             id += 1
@@ -139,10 +142,9 @@ class Connection:
         if method is not None:
             return self.send(Notification(method, params))
         try:
-            write = self._writers_by_class[type(params)]
+            write = self._tables.writers_by_class[type(params)]
         except KeyError:
-            write = self._notification_writer(self._method_for(params, False))
-            self._writers_by_class[type(params)] = write
+            write = self._tables.writer_for_class(type(params))
         line: bytes = write(params)
         return line
 
@@ -184,57 +186,44 @@ class Connection:
 
         return token_writer(write)
 
-    def _switch(self, codec: Codec) -> None:
-        self._inbox.use(codec)
-        self._writers_by_method.clear()
-        self._writers_by_class.clear()
+    def _tables_of(self, codec: Codec) -> Tables:
+        tables: Tables = codec._build.once(Tables, codec._routes, self._side)
+        return tables
 
-    def _method_for(self, params: object, is_request: bool) -> str:
-        route = self._versions.owner(params)._routes.for_params(type(params), is_request)
-        if not route.is_sent_by(self._side):
-            raise EncodeError(f"the {self._side} does not send {route.name}", "$.method")
-        return route.name
-
-    def _notification_writer(self, method: str) -> Hook:
-        route = self.codec._routes.require(method, False)
-        if method == UPDATE:
-            write = self.codec._build.once(update_writer, route)
-        else:
-            write = partial(_write_notification, method, route.write_params)
-        if route.name:
-            self._writers_by_method[route.name] = write
-        return write
+    def _use(self, codec: Codec) -> None:
+        self._tables = self._tables_of(codec)
+        self._frames = Frames(self._tables, listening=self._listening)
+        self._inbox.use(codec, self._tables, self._frames)
 
     def _send_request(self, id: Id, method: str, params: object) -> bytes:
-        codec = self._versions.owner(params) if method in HANDSHAKES else self.codec
+        codec, tables = self._versions.current, self._tables
+        if is_handshake := method in HANDSHAKES:
+            codec = self._versions.owner(params)
+            tables = self._tables_of(codec)
         route = codec._routes.require(method, True)
-        line = call_line(_write_id(codec, id), method, write_payload(route.write_params, params, "params"))
+        written_id = write_payload(tables.write_id, id, "$.id")
+        line = call_line(written_id, method, write_payload(route.write_params, params, "$.params"))
         if id in self._pending and self._pending[id][0] != method:
             raise EncodeError(f"this id is pending for {quote(self._pending[id][0])}", "$.id")
         self._pending[id] = (method, route)
-        if method in HANDSHAKES:
+        if is_handshake:
             self._versions.begin(codec, id, ours=True)
         return line
 
     def _send_result(self, id: Id, method: str | None, result: object) -> bytes:
-        codec = self._versions.owner(result)
+        may_be_handshake = method is None or method in HANDSHAKES
+        codec = self._versions.owner(result) if may_be_handshake else self._versions.current
         route = codec._routes.opaque if method is None else codec._routes.require(method, True)
         hook = codec._build.write_value if not route.name and attrs.has(type(result)) else route.write_result
-        line = answer_line(_write_id(codec, id), b"result", write_payload(hook, result, "result"))
-        self._versions.end(codec, id, ours=False)
+        line = result_line(
+            write_payload(self._tables.write_id, id, "$.id"), write_payload(hook, result, "$.result")
+        )
+        if may_be_handshake:
+            self._versions.end(codec, id, ours=False)
         return line
 
     def _send_error(self, id: Id, error: object) -> bytes:
-        codec = self.codec
-        payload = write_payload(codec._writer(codec.types.Error), error, "error")
-        line = answer_line(b"null" if id is None else _write_id(codec, id), b"error", payload)
+        written_id = b"null" if id is None else write_payload(self._tables.write_id, id, "$.id")
+        line = error_line(written_id, write_payload(self._tables.write_error, error, "$.error"))
         self._versions.end(None, id, ours=False)
         return line
-
-
-def _write_id(codec: Codec, id: Any) -> bytes:
-    return write_payload(codec._writer(codec.types.RequestId), id, "id")
-
-
-def _write_notification(method: str, hook: Hook, params: object) -> bytes:
-    return call_line(None, method, write_payload(hook, params, "params"))

@@ -7,49 +7,43 @@ import orjson
 
 from acp_schema._codec import json_text
 from acp_schema._codec.codec import Codec
+from acp_schema._codec.long_strings import LONG, load_long
 from acp_schema._codec.reading import read_payload
 from acp_schema._codec.recovery import Listener, Recovery
 from acp_schema._codec.routes import Route
-from acp_schema._connection.chunk_reader import LONGEST_LINE, ChunkMemory
 from acp_schema._connection.chunks import UPDATE
+from acp_schema._connection.frames import Frames
 from acp_schema._connection.framing import content_of
 from acp_schema._connection.lines_out import error_reply
 from acp_schema._connection.negotiation import HANDSHAKES, Versions
 from acp_schema._connection.salvage import salvage_envelope
+from acp_schema._connection.tables import Tables
 from acp_schema._errors import Code, DecodeError
 from acp_schema._faults import Fault, describe, mismatch, missing, quote
 from acp_schema._messages import ErrorResponse, Id, Invalid, Message, Notification, Request, Response
-from acp_schema._methods import Side
-
-_LONGEST_METHOD_ECHO = 64
 
 
 class Inbox:
     def __init__(
-        self, side: Side, versions: Versions, pending: dict[Id, tuple[str, Route]], listener: Listener | None
+        self, versions: Versions, pending: dict[Id, tuple[str, Route]], listener: Listener | None
     ) -> None:
-        self._side = side
         self._versions = versions
         self._pending = pending
         self._on_recovery = listener
         self._listener = None if listener is None else self._report
         self._recovered = False
-        self.use(versions.current)
 
-    def use(self, codec: Codec) -> None:
+    def use(self, codec: Codec, tables: Tables, frames: Frames) -> None:
         self._codec = codec
-        self._notifications: dict[str, Route] = {}
-        self.chunks = ChunkMemory(codec._build)
+        self._tables = tables
+        self._frames = frames
 
     def read(self, line: bytes) -> Message | None:
         """The message in a line, or `None` if the line is blank."""
-        is_short = len(line) <= LONGEST_LINE
-        if is_short and len(self.chunks.frames) > 1 and (chunk := self.chunks.search(line)):
-            return chunk
         if line.isspace():
             return None
         try:
-            data = orjson.loads(line)
+            data = orjson.loads(line) if len(line) < LONG else load_long(line)
         except orjson.JSONDecodeError as error:
             if line.removeprefix(BOM_UTF8).isspace():
                 return None
@@ -68,7 +62,7 @@ class Inbox:
         if "id" in data:
             return self._request(data, line)
         try:
-            route = self._notifications.get(method) or self._route(method, False)
+            route = self._tables.notifications_in.get(method) or self._tables.route_in(method, False)
             params = data.get("params")
             if params is None and route.typed_params:
                 params = {}
@@ -77,8 +71,8 @@ class Inbox:
         except DecodeError as error:
             return Invalid(error.with_traceback(None), content_of(line), method=method)
         # A listener must hear of every recovery, so a line that needed one is not remembered.
-        if is_short and method == UPDATE and not self._recovered:
-            self.chunks.learn(line, params)
+        if method == UPDATE and not self._recovered:
+            self._frames.learn(line, params)
         return Notification(route.name or method, params)
 
     def overlong(self, head: bytes, limit: int) -> Invalid:
@@ -91,17 +85,6 @@ class Inbox:
         if self._on_recovery is not None:
             self._on_recovery(recovery)
 
-    def _route(self, method: str, is_request: bool) -> Route:
-        route = self._codec._routes.find(method, is_request)
-        if route is None or not route.is_handled_by(self._side):
-            kind = "request" if is_request else "notification"
-            reason = f"the {self._side} has no {kind} {quote(method)}"
-            data = {"method": method} if len(method) <= _LONGEST_METHOD_ECHO else None
-            raise DecodeError(reason, "$.method", Code.METHOD_NOT_FOUND, data)
-        if route.name and not is_request:
-            self._notifications[route.name] = route
-        return route
-
     def _read_id(self, data: dict[str, Any]) -> Id:
         """Raises `DecodeError` unless the message has an id that this version allows."""
         if type(id := data.get("id")) is str:
@@ -109,7 +92,7 @@ class Inbox:
         try:
             if "id" not in data:
                 raise missing("an integer or a string")
-            id = self._codec._reader(self._codec.types.RequestId)(id, [])
+            id = self._tables.read_id(id, [])
         except Fault as fault:
             raise _envelope_error(fault.under("id")) from None
         return id  # type: ignore[no-any-return]
@@ -122,7 +105,7 @@ class Inbox:
             return _refusal(error, line, method=method)
         params = data.get("params")
         try:
-            route = self._route(method, True)
+            route = self._tables.requests_in.get(method) or self._tables.route_in(method, True)
             if params is None and route.typed_params:
                 params = {}
             if method not in HANDSHAKES:
@@ -163,7 +146,7 @@ class Inbox:
                 found = "both" if "result" in data else "neither"
                 raise _envelope_error(Fault(f"expected a result or an error, found {found}"))
             if "error" in data:
-                hook = self._codec._reader(self._codec.types.Error)
+                hook = self._tables.read_error
                 return ErrorResponse(
                     id, read_payload(hook, data["error"], line, "error", self._listener), method
                 )

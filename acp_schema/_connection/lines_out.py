@@ -2,47 +2,35 @@
 
 from typing import Any
 
-import orjson
-
 from acp_schema._codec import json_text
-from acp_schema._codec.json_text import STRICT
-from acp_schema._codec.source import Hook
 from acp_schema._errors import DecodeError
-from acp_schema._faults import Fault
 from acp_schema._messages import Id
 
 MAX_ERROR_REPLY = 2000
 _LONGEST_MESSAGE = 700
-
-
-def write_payload(hook: Hook, value: Any, key: str) -> bytes:
-    """The JSON of the envelope's member `key`. Raises `EncodeError` or `FeatureError`."""
-    try:
-        plain = hook(value)
-        try:
-            return orjson.dumps(plain, None, STRICT)
-        except orjson.JSONEncodeError:
-            return json_text.write_exactly(plain)
-    except Fault as fault:
-        raise fault.for_writer(f"$.{key}") from None
-    except RecursionError:
-        raise json_text.endless().for_writer(f"$.{key}") from None
+_START = b'{"jsonrpc":"2.0"'
+_START_WITH_ID = _START + b',"id":'
+_join = b"".join
 
 
 def notification_frame(method: str) -> tuple[bytes, bytes]:
     """What stands before and after a notification's params."""
-    return b'{"jsonrpc":"2.0","method":%b,"params":' % json_text.write(method), b"}\n"
+    return b'%b,"method":%b,"params":' % (_START, json_text.write(method)), b"}\n"
 
 
 def call_line(id: bytes | None, method: str, params: bytes) -> bytes:
-    head = b'{"jsonrpc":"2.0"' if id is None else b'{"jsonrpc":"2.0","id":' + id
+    head = _START if id is None else _START_WITH_ID + id
     if params == b"null":  # JSON-RPC has no null params.
-        return b'%b,"method":%b}\n' % (head, json_text.write(method))
-    return b'%b,"method":%b,"params":%b}\n' % (head, json_text.write(method), params)
+        return _join((head, b',"method":', json_text.write(method), b"}\n"))
+    return _join((head, b',"method":', json_text.write(method), b',"params":', params, b"}\n"))
 
 
-def answer_line(id: bytes, key: bytes, payload: bytes) -> bytes:
-    return b'{"jsonrpc":"2.0","id":%b,"%b":%b}\n' % (id, key, payload)
+def result_line(id: bytes, result: bytes) -> bytes:
+    return _join((_START_WITH_ID, id, b',"result":', result, b"}\n"))
+
+
+def error_line(id: bytes, error: bytes) -> bytes:
+    return _join((_START_WITH_ID, id, b',"error":', error, b"}\n"))
 
 
 def error_fields(error: DecodeError) -> dict[str, Any]:
@@ -52,5 +40,5 @@ def error_fields(error: DecodeError) -> dict[str, Any]:
 
 def error_reply(id: Id, error: DecodeError) -> bytes:
     """The answer to a bad line. An id that would make it too long is not echoed."""
-    line = answer_line(json_text.write(id), b"error", json_text.write(error_fields(error)))
+    line = error_line(json_text.write(id), json_text.write(error_fields(error)))
     return line if len(line) < MAX_ERROR_REPLY or id is None else error_reply(None, error)
