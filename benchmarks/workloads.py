@@ -10,9 +10,23 @@ from typing import Any
 import orjson
 
 UPDATE = "session/update"
-WORDS = (
-    ['the', 'a', 'of', 'in', 'test', 'parser', 'returns\n', '`value`', '"quoted"', 'fails,', 'naïve', 'function', '→', 'module.', 'src/main.py']
-)
+WORDS = [*'the a of in test parser `value` "quoted" fails, naïve function → src/main.py'.split(), "returns\n"]
+    "the",
+    "a",
+    "of",
+    "in",
+    "test",
+    "parser",
+    "returns\n",
+    "`value`",
+    '"quoted"',
+    "fails,",
+    "naïve",
+    "function",
+    "→",
+    "module.",
+    "src/main.py",
+]
 
 
 @dataclass

@@ -45,7 +45,7 @@ class Emitter(ABC):
     def __init__(self, build: Build, subject: str, parameter: str, host: Emitter | None = None) -> None:
         """With a `host`, the statements go into its hook, where the value is in the local `parameter`."""
         self.build = build
-        self.source = (
+        self.source: Source = (
             host.source if host else Source(f"{self.prefix}_{subject}", parameter + self.other_parameters)
         )
         self.source.bind(Fault)

@@ -40,7 +40,7 @@ class Source:
         return name
 
     def blank(self, cls: type) -> str:
-        """An expression for a new instance with no attribute set. A ready tuple of arguments saves a third."""
+        """An expression for an instance with nothing set. A ready tuple of arguments saves a third."""
         return f"{self.bind(object.__new__, 'new')}(*{self.bind((cls,), f'A_{cls.__name__}')})"
 
     def bind_lazily(self, make: Callable[[], Hook], name: str) -> str:

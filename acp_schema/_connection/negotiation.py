@@ -64,16 +64,16 @@ class Versions:
     def begin(self, codec: Codec, id: Id, *, ours: bool) -> None:
         """Switch at once, since what follows a handshake request in the stream is in its version."""
         self._open_handshake, self._before_handshake = (ours, id), self.current
-        self._switch(codec)
+        self.switch(codec)
 
     def end(self, codec: Codec | None, id: Id, *, ours: bool) -> None:
         """Take note of an answer. A failure has no `codec`, and leaves the earlier handshake in force."""
         if self._open_handshake == (ours, id):
             self._open_handshake = None
             codec = codec or self._before_handshake
-        self._switch(codec or self.current)
+        self.switch(codec or self.current)
 
-    def _switch(self, codec: Codec) -> None:
+    def switch(self, codec: Codec) -> None:
         if codec is not self.current:
             self.current = codec
             self._on_switch(codec)

@@ -20,7 +20,8 @@ _LONGEST_METHOD_ECHO = 64
 class Tables:
     """Callers try the dicts first. The methods fill them, with declared and registered methods only."""
 
-    def __init__(self, build: Build, routes: Routes, side: Side) -> None:
+    def __init__(self, build: Build, routes: Routes, side: Side | None) -> None:
+        """A `side` of `None` is an onlooker, who handles and sends every method."""
         self.build = build
         self._routes = routes
         self._side = side
@@ -47,9 +48,9 @@ class Tables:
     def route_in(self, method: str, is_request: bool) -> Route:
         """The route of a call that we have received. Raises `DecodeError` if there is none."""
         route = self._routes.find(method, is_request)
-        if route is None or not route.is_handled_by(self._side):
+        if route is None or (self._side and not route.is_handled_by(self._side)):
             kind = "request" if is_request else "notification"
-            reason = f"the {self._side} has no {kind} {quote(method)}"
+            reason = f"the {self._side or 'protocol'} has no {kind} {quote(method)}"
             data = {"method": method} if len(method) <= _LONGEST_METHOD_ECHO else None
             raise DecodeError(reason, "$.method", Code.METHOD_NOT_FOUND, data)
         if route.name:
@@ -68,7 +69,7 @@ class Tables:
         """A function from a notification's params to its line."""
         route = self._routes.require(method, False)
         if method == UPDATE:
-            write = self.build.once(update_writer, route)
+            write: Hook = self.build.once(update_writer, route)
         else:
             write = partial(_write_notification, method, route.write_params)
         if route.name:
@@ -77,7 +78,7 @@ class Tables:
 
     def _method_out(self, cls: type, is_request: bool) -> str:
         route = self._routes.for_params(cls, is_request)
-        if not route.is_sent_by(self._side):
+        if self._side and not route.is_sent_by(self._side):
             raise EncodeError(f"the {self._side} does not send {route.name}", "$.method")
         return route.name
 

@@ -1,0 +1,86 @@
+"""The arguments and the exit status."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+import orjson
+
+import acp_schema
+from acp_schema._cli.check import check_files
+from acp_schema._cli.features import describe_features
+from acp_schema._cli.observer import codec_for
+from acp_schema._errors import FeatureError
+from acp_schema._features import ENVIRONMENT_VARIABLE, resolve_features
+
+MISUSE = 2
+INTERRUPTED = 130
+
+
+def _parser() -> argparse.ArgumentParser:
+    shared = argparse.ArgumentParser(add_help=False)
+    shared.add_argument(
+        "--features",
+        metavar="FLAGS",
+        default=argparse.SUPPRESS,  # So that it may stand before or after the command.
+        help=f"the build's feature flags, separated by commas (default: ${ENVIRONMENT_VARIABLE})",
+    )
+    parser = argparse.ArgumentParser(
+        prog="acp-schema", description="Tools for the Agent Client Protocol.", parents=[shared]
+    )
+    parser.add_argument("--version", action="version", version=f"%(prog)s {acp_schema.__version__}")
+    commands = parser.add_subparsers(dest="command", required=True)
+
+    def command(name: str, summary: str, epilog: str | None = None) -> argparse.ArgumentParser:
+        return commands.add_parser(name, help=summary, description=summary, epilog=epilog, parents=[shared])
+
+    check = command(
+        "check",
+        "say what is wrong with a recorded stream",
+        "Exits with 0 when there is no fault, 1 when there is one, and 2 on misuse or an unreadable file.",
+    )
+    check.add_argument("files", nargs="+", metavar="FILE", help="JSON lines of one or both directions, or -")
+    check.add_argument("--json", action="store_true", help="print one JSON object, for scripts")
+    schema = command("schema", "print a build's JSON Schema")
+    for subparser, meaning in ((check, "the version until `initialize` tells"), (schema, "the version")):
+        subparser.add_argument(
+            "--protocol", type=int, choices=(1, 2), default=1, help=f"{meaning} (default: 1)"
+        )
+    command("features", "list the feature flags and what each gates")
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = _parser()
+    arguments = parser.parse_args(argv)
+    try:
+        features = resolve_features(getattr(arguments, "features", None))
+    except FeatureError as error:
+        parser.error(str(error))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(
+            errors="backslashreplace"
+        )  # A file's name may not fit the terminal's encoding.
+    try:
+        status = _run(arguments, features)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:  # As under `head`. Python would complain again as it flushes on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return MISUSE
+    return status
+
+
+def _run(arguments: argparse.Namespace, features: frozenset[str]) -> int:
+    if arguments.command == "check":
+        summary = check_files(arguments.files, features, arguments.protocol, as_json=arguments.json)
+        return MISUSE if summary["unreadable"] else min(summary["faults"], 1)
+    if arguments.command == "schema":
+        schema = codec_for(arguments.protocol, features).json_schema()
+        sys.stdout.buffer.write(orjson.dumps(schema, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE))
+    else:
+        print(*describe_features(features), sep="\n")
+    return 0
