@@ -10,23 +10,8 @@ from typing import Any
 import orjson
 
 UPDATE = "session/update"
-WORDS = [*'the a of in test parser `value` "quoted" fails, naïve function → src/main.py'.split(), "returns\n"]
-    "the",
-    "a",
-    "of",
-    "in",
-    "test",
-    "parser",
-    "returns\n",
-    "`value`",
-    '"quoted"',
-    "fails,",
-    "naïve",
-    "function",
-    "→",
-    "module.",
-    "src/main.py",
-]
+PLAIN_WORDS = ["the", "a", "of", "in", "test", "parser", "`value`", "fails,", "function", "src/main.py"]
+WORDS = [*PLAIN_WORDS, '"quoted"', "returns\n", "naïve", "→"]
 
 
 @dataclass

@@ -11,7 +11,17 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from builds import PUBLISHED
+from acp_schema import Codec, v1, v2
+
+# Our build for each file of the npm package. Its stable schemas have the system prompt.
+PUBLISHED = {
+    f"v{types.PROTOCOL_VERSION}/{name}": Codec(types, features=[flag, "unstable_protocol_v2"])
+    for types in (v1, v2)
+    for name, flag in (
+        ("schema.json", "unstable_session_system_prompt"),
+        ("schema.unstable.json", "unstable"),
+    )
+}
 
 # Prose, and advice that has no bearing on what is read or written.
 IGNORED = {"description", "title", "discriminator", "x-docs-ignore", "x-scope", "x-state"}

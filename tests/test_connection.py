@@ -1,0 +1,264 @@
+"""JSON-RPC: envelopes, ids, methods and pending requests."""
+
+import json
+
+import pytest
+from support import V1, chunk, lacks, line, needs, notification_class, refused, update_line
+
+from acp_schema import (
+    Connection,
+    EncodeError,
+    ErrorResponse,
+    FeatureError,
+    Invalid,
+    Notification,
+    Request,
+    Response,
+    v1,
+)
+
+PROXY_CHAINS = "unstable_proxy_chains"
+
+
+def reply_to(connection, text):
+    """The id and the code that a bad line is answered with, or `None`."""
+    [invalid] = connection.receive(text)
+    assert invalid.line == text.rstrip()
+    reply = invalid.reply and json.loads(invalid.reply)
+    return reply and (reply["id"], reply["error"]["code"])
+
+
+def test_a_request_and_its_typed_result(client, agent, types):
+    id, sent = client.request(types.ListSessionsRequest(cwd="/r"))
+    assert sent == b'{"jsonrpc":"2.0","id":0,"method":"session/list","params":{"cwd":"/r"}}\n'
+    assert client.pending == {id: "session/list"}
+
+    [request] = agent.receive(sent)
+    assert request == Request(id, "session/list", types.ListSessionsRequest(cwd="/r"))
+
+    answer = agent.respond(request, types.ListSessionsResponse(sessions=[]))
+    assert answer == b'{"jsonrpc":"2.0","id":0,"result":{"sessions":[]}}\n'
+
+    [response] = client.receive(answer)
+    assert (response, response.method) == (
+        Response(id, types.ListSessionsResponse(sessions=[])),
+        "session/list",
+    )
+    assert client.pending == {}
+
+
+def test_an_error_ends_its_request(client, agent, types):
+    id, sent = client.request(types.ListSessionsRequest())
+    error = types.Error(code=-32000, message="Sign in.")
+    answer = agent.fail(*agent.receive(sent), error)
+    [failure] = client.receive(answer)
+
+    assert answer == b'{"jsonrpc":"2.0","id":0,"error":{"code":-32000,"message":"Sign in."}}\n'
+    assert (failure, failure.method, client.pending) == (ErrorResponse(id, error), "session/list", {})
+
+
+def test_a_text_stream_writes_whole_lines(agent, types):
+    assert json.loads(agent.text_stream("s", message_id="m")('"é"\n')) == json.loads(
+        update_line(chunk('"é"\n'))
+    )
+    thought = agent.text_stream("s", chunk=types.AgentThoughtChunk, message_id="m", meta={"a": 1})("t")
+    expected = chunk("t", sessionUpdate="agent_thought_chunk", _meta={"a": 1})
+    assert json.loads(thought) == json.loads(update_line(expected))
+
+
+def test_only_v2_makes_up_a_message_id_and_one_for_each_stream(codec, agent):
+    say, other = agent.text_stream("s"), agent.text_stream("s")
+    ids = [json.loads(text)["params"]["update"].get("messageId") for text in (say("a"), say("b"), other("a"))]
+
+    assert ids == [None] * 3 if codec.version == 1 else ids[0] == ids[1] != ids[2]
+
+
+@pytest.mark.parametrize(
+    ("text", "reply"),
+    [
+        (b"Welcome to your shell!\n", (None, -32700)),
+        (b'{"jsonrpc":"2.0","id":1,"method":"session/list","params":{\n', (None, -32700)),
+        (b"42\n", (None, -32600)),
+        (b"{}\n", (None, -32600)),
+        (b"[]\n", (None, -32600)),
+        (b"[" + line(id=1, method="session/list").strip() + b"]\n", (None, -32600)),
+        (b'{"id":1,"method":"session/list"}\n', (None, -32600)),
+        (line(jsonrpc="1.0", id=1, method="session/list"), (None, -32600)),
+        (line(id=1, method=7), (None, -32600)),
+        (line(id=True, method="session/list"), (None, -32600)),
+        (line(id=1.5, method="session/list"), (None, -32600)),
+        (line(id=2**63, method="session/list"), (None, -32600)),
+        (line(id=[], method="session/list"), (None, -32600)),
+        (line(id=1, method="session/teleport"), (1, -32601)),
+        (line(id=1, method="$/cancel_request"), (1, -32601)),
+        (line(id="a", method="session/request_permission"), ("a", -32601)),
+        (line(id=1, method="session/new"), (1, -32602)),
+        (line(id=1, method="session/list", params=[]), (1, -32602)),
+        (line(method="session/teleport"), None),
+        (line(method="session/cancel", params={}), None),
+        (line(id=1), None),
+        (line(result={}), None),
+        (line(id=1, result={}, error={}), None),
+        (line(id=1, error="broken"), None),
+    ],
+)
+def test_a_bad_line_gets_the_right_reply_and_the_stream_goes_on(agent, text, reply):
+    assert reply_to(agent, text) == reply
+    assert agent.receive(line(method="_acme/x")) == [Notification("_acme/x")]
+
+
+def test_stray_bytes_ahead_of_a_message_are_shown_escaped(client):
+    [invalid] = client.receive(b"\x1b]1337;CurrentDir=/r\x07" + update_line(chunk("t")))
+
+    assert invalid.error.code == -32700
+    assert r"\x1b]1337;CurrentDir=/r\x07" in str(invalid.error)
+
+
+def test_a_protocol_version_that_is_a_date_is_named(agent):
+    [invalid] = agent.receive(line(id=1, method="initialize", params={"protocolVersion": "2024-11-05"}))
+
+    assert (invalid.error.code, invalid.error.path) == (-32602, "$.params.protocolVersion")
+
+
+def test_a_bad_update_is_one_error_with_its_path():
+    client = Connection(V1, side="client")
+    [invalid] = client.receive(update_line({"sessionUpdate": "usage_update", "used": None, "size": 10}))
+
+    assert str(invalid.error) == "$.params.update.used: expected an integer, found null"
+
+
+def test_an_unknown_v1_update_keeps_its_line_for_a_proxy_to_forward():
+    assert reply_to(Connection(V1, side="client"), update_line({"sessionUpdate": "future_kind"})) is None
+
+
+def test_ids_are_echoed_unchanged_and_only_v1_allows_null(codec, agent):
+    for id in [0, "0", *[None] * (codec.version == 1)]:
+        [request] = agent.receive(line(id=id, method="_acme/x"))
+        assert agent.respond(request, None) == line(id=id, result=None)
+    if codec.version == 2:
+        assert reply_to(agent, line(id=None, method="_acme/x")) == (None, -32600)
+
+
+def test_an_extension_is_untouched_and_extra_envelope_keys_are_ignored(agent, client):
+    [message] = agent.receive(line(method="_v/ping", params={"a": 1}, type="x"))
+
+    assert message == Notification("_v/ping", {"a": 1})
+    assert client.send(message) == line(method="_v/ping", params={"a": 1})
+    assert client.notify(None, "_v/ping") == line(method="_v/ping")
+
+
+@pytest.mark.parametrize("members", [{}, {"params": None}])
+def test_missing_params_are_an_empty_object(agent, types, members):
+    [request] = agent.receive(line(id=1, method="session/list", **members))
+
+    assert request.params == types.ListSessionsRequest()
+
+
+def test_a_null_result_is_the_empty_response():
+    agent = Connection(V1, side="agent")
+    id, _ = agent.request(v1.WriteTextFileRequest(session_id="s", path="/a", content=""))
+
+    assert agent.receive(line(id=id, result=None)) == [Response(id, v1.WriteTextFileResponse())]
+
+
+def test_an_answer_to_no_request_is_plain_json(client, types):
+    client.send(Request(0, "session/list", types.ListSessionsRequest()))
+    [response] = client.receive(line(id="0", result={"sessions": []}))
+
+    assert (response.result, response.method, client.pending) == ({"sessions": []}, None, {0: "session/list"})
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        line(id=0, result={"stopReason": "error"}),
+        line(id=0),
+        line(id=0, error={"code": "x"}),
+        line(jsonrpc=2, id=0, result={}),
+        b'{"jsonrpc":"2.0","id":0,"result":{"a":%b}}\n' % (b"[" * 2000 + b"]" * 2000),
+        b'{"jsonrpc":"2.0","result":{"a":%b},"id":0}\n' % (b"9" * 5000),
+        b'{"jsonrpc":"2.0","id":0,"result":{"a":"%b"}}\n' % (b"x" * 20_000),
+        b'{"jsonrpc":"2.0","id":0,"result":{"a":"\xff"}}\n',
+        b'{"jsonrpc":"2.0","id":0,"result":{"cut sh\n',
+    ],
+    ids=lambda answer: str(answer[:60]),
+)
+def test_a_broken_answer_identifies_its_request(codec, types, answer):
+    client = Connection(codec, side="client", max_line_bytes=10_000)
+    client.request(types.PromptRequest(session_id="s", prompt=[]))
+    [invalid] = client.receive(answer)
+
+    assert (invalid.id, invalid.method, invalid.is_response) == (0, "session/prompt", True)
+    assert client.pending == {}
+
+
+def test_unanswered_requests_can_be_listed_when_the_stream_ends(client, types):
+    first, _ = client.request(types.ListSessionsRequest())
+    second, _ = client.request({}, "_acme/x")
+    client.receive(line(id=first, result={"sessions": []}))
+
+    assert client.receive(b"") == []
+    assert client.pending == {second: "_acme/x"}
+
+
+def test_a_fresh_id_avoids_those_that_are_pending(client):
+    client.send(Request(0, "_acme/x"))
+
+    assert client.request(None, "_acme/y")[0] == 1
+    with refused("$.id", EncodeError, "pending"):
+        client.send(Request(0, "_acme/y"))
+
+
+@pytest.mark.parametrize(
+    "members",
+    [
+        {
+            "id": 1,
+            "method": "session/prompt",
+            "params": {"sessionId": "s", "prompt": [{"type": "text"}] * 10_000},
+        },
+        {"id": 1, "method": "\x1b" * 100_000},
+        {"id": 1, "method": "session/new", "params": {"cwd": ["🙂" * 100_000]}},
+        {"id": "i" * 100_000, "method": "session/teleport"},
+    ],
+)
+def test_a_reply_is_short(agent, members):
+    [invalid] = agent.receive(line(**members))
+
+    assert len(invalid.reply) < 2000
+
+
+def test_the_shortcuts_refuse_the_wrong_side_kind_or_result(client, agent, types):
+    update = notification_class(types)(session_id="s", update=types.SessionInfoUpdate())
+    with refused("$.method", EncodeError, "the client does not send session/update"):
+        client.notify(update)
+    with refused("$.params", EncodeError, "no request"):
+        agent.request(update)
+    with refused("$.result", EncodeError, "NewSessionResponse"):
+        agent.respond(Request(1, "session/new"), types.CloseSessionResponse())
+    with refused("$.method", EncodeError, "extensions start with"):
+        agent.notify({}, "acme/x")
+
+
+def test_either_side_may_cancel_a_request(client, agent, types):
+    cancel = types.CancelRequestNotification(request_id=3)
+
+    assert agent.receive(client.notify(cancel)) == [Notification("$/cancel_request", cancel)]
+    assert client.receive(agent.notify(cancel)) == [Notification("$/cancel_request", cancel)]
+
+
+@needs(PROXY_CHAINS)
+@pytest.mark.parametrize(
+    ("side", "handled"), [("proxy", [True, True]), ("client", [False, True]), ("agent", [True, False])]
+)
+def test_who_handles_what_in_a_proxy_chain(codec, side, handled):
+    stream = line(id=1, method="session/list") + line(id=2, method="proxy/successor", params={"method": "m"})
+    messages = Connection(codec, side=side).receive(stream)
+
+    assert [not isinstance(message, Invalid) for message in messages] == handled
+
+
+@lacks(PROXY_CHAINS)
+def test_the_proxy_side_needs_its_flag(codec):
+    with pytest.raises(FeatureError, match=PROXY_CHAINS):
+        Connection(codec, side="proxy")

@@ -1,0 +1,203 @@
+"""Users' own types: as extension methods, and around ours in their own converter."""
+
+import enum
+import inspect
+import json
+from typing import Annotated, Literal
+
+import attrs
+import cattrs
+import pytest
+from support import V1, line, nested, refused
+
+from acp_schema import Codec, Connection, DefaultOnError, EncodeError, Request, UsageError, WireName, v1
+
+
+class Scope(enum.StrEnum):
+    FILE = "file"
+    PROJECT = "project"
+
+
+@attrs.define
+class Search:
+    query_text: str
+    scope: Scope = Scope.FILE
+    limit: Annotated[int | None, DefaultOnError, WireName("max")] = None
+
+
+@attrs.frozen
+class Hits:
+    blocks: list[v1.ContentBlock]
+    order: Literal["best", "newest"] = "best"
+    total: int = attrs.field(default=0, validator=attrs.validators.ge(0))
+
+
+@attrs.define
+class Tree:
+    children: "list[Tree]"
+
+
+@pytest.fixture
+def ends():
+    codec = Codec(v1)
+    codec.register("_acme/search", Search, Hits)
+    codec.register("_acme/tree", Tree)
+    return Connection(codec, side="client"), Connection(codec, side="agent")
+
+
+def test_a_registered_method_is_typed_both_ways(ends):
+    client, agent = ends
+    hits = Hits([v1.TextContent("t")], total=1)
+
+    id, sent = client.request(Search("q", Scope.PROJECT, 3))
+    [request] = agent.receive(sent)
+    answer = agent.respond(request, hits)
+
+    assert sent == line(id=id, method="_acme/search", params={"queryText": "q", "scope": "project", "max": 3})
+    assert request == Request(id, "_acme/search", Search("q", Scope.PROJECT, 3))
+    assert request.params.scope is Scope.PROJECT
+    assert json.loads(answer)["result"] == {
+        "blocks": [{"type": "text", "text": "t"}],
+        "order": "best",
+        "total": 1,
+    }
+    assert client.receive(answer)[0].result == hits
+
+
+@pytest.mark.parametrize(
+    ("params", "path"), [({"queryText": None}, "queryText"), ({"queryText": "q", "scope": "all"}, "scope")]
+)
+def test_a_registered_type_is_checked(ends, params, path):
+    [invalid] = ends[1].receive(line(id=1, method="_acme/search", params=params))
+
+    assert (invalid.error.code, invalid.error.path) == (-32602, f"$.params.{path}")
+
+
+def test_a_registered_type_may_be_lenient_and_is_checked_when_written(ends):
+    client, agent = ends
+
+    [request] = agent.receive(line(id=1, method="_acme/search", params={"queryText": "q", "max": "x"}))
+
+    assert request.params == Search("q")
+    with refused("$.params.queryText", EncodeError):
+        client.request(Search(None))
+
+
+def test_a_validator_that_raises_gives_an_invalid(ends):
+    client, _ = ends
+    id, _ = client.request(Search("q"))
+    [invalid] = client.receive(line(id=id, result={"blocks": [], "total": -1}))
+
+    assert "must be >= 0" in invalid.error.reason
+
+
+@pytest.mark.parametrize("depth", [200, 500])
+def test_a_recursive_type_has_the_limit_on_nesting(ends, depth):
+    params = b'{"children":[' * depth + b"]}" * depth
+    [invalid] = ends[1].receive(b'{"jsonrpc":"2.0","method":"_acme/tree","params":%b}\n' % params)
+
+    assert "limit of 254 levels" in invalid.error.reason
+
+
+def test_a_value_that_contains_itself_is_refused(ends):
+    tree = Tree([])
+    tree.children.append(tree)
+
+    with refused("$.params", EncodeError, "contains itself"):
+        ends[0].notify(tree)
+
+
+def test_plain_json_has_the_same_limit():
+    with pytest.raises(EncodeError, match="limit of 254 levels"):
+        V1.encode(nested(255))
+
+
+@pytest.mark.parametrize(
+    ("method", "params", "message"),
+    [
+        ("acme/x", Search, "starts with '_'"),
+        ("_acme/x", set[int], "no JSON form"),
+        ("_acme/tree", Tree, "already"),
+    ],
+)
+def test_a_bad_registration_fails_at_once(ends, method, params, message):
+    with pytest.raises(UsageError, match=message):
+        ends[0].codec.register(method, params)
+
+
+@attrs.define
+class Saved:
+    label: str
+    request: v1.NewSessionRequest | None
+    blocks: list[v1.ContentBlock]
+
+
+def test_our_types_nest_in_a_users_converter():
+    converter = cattrs.Converter()
+    V1.configure(converter)
+    saved = Saved("l", v1.NewSessionRequest(cwd="/"), [v1.TextContent("t")])
+    plain = {
+        "label": "l",
+        "request": {"cwd": "/", "mcpServers": []},
+        "blocks": [{"type": "text", "text": "t"}],
+    }
+
+    assert converter.unstructure(saved) == plain
+    assert converter.structure(plain, Saved) == saved
+
+
+def test_the_codecs_converter_has_its_checks(codec, types):
+    assert codec.converter.structure({"type": "text", "text": "t"}, types.ContentBlock) == types.TextContent(
+        "t"
+    )
+    with refused("$.text"):
+        codec.converter.structure({"text": None}, types.TextContent)
+
+
+def test_a_generated_hook_reads_like_one_written_by_hand():
+    hook = V1.converter.get_structure_hook(v1.ToolCallLocation)
+
+    assert inspect.getsource(hook) == STRUCTURE_TOOL_CALL_LOCATION
+
+
+STRUCTURE_TOOL_CALL_LOCATION = """\
+def structure_ToolCallLocation(data, notes):
+    if type(data) is not dict:
+        data = as_object(data)
+    value = new(*A_ToolCallLocation)
+    value.line = None
+    value.meta = None
+    value._unknown = None
+    try:
+        path_ = data['path']
+    except KeyError:
+        raise missing('a string', 'path') from None
+    try:
+        if type(path_) is not str:
+            path_ = as_string(path_)
+        value.path = path_
+    except Fault as fault:
+        fault.under('path')
+        raise
+    if len(data) > 1:
+        if 'line' in data:
+            line_ = data['line']
+            try:
+                if line_ is not None:
+                    if type(line_) is not int or not 0 <= line_ <= 1073741823:
+                        line_ = read_integer(line_, UINT32)
+                value.line = line_
+            except Fault as fault:
+                recover(notes, data, 'line', fault)
+        if '_meta' in data:
+            meta_ = data['_meta']
+            try:
+                if meta_ is not None:
+                    if type(meta_) is not dict:
+                        meta_ = as_object(meta_)
+                    notes.append(meta_)
+                value.meta = meta_
+            except Fault as fault:
+                recover(notes, data, '_meta', fault)
+    return value
+"""
