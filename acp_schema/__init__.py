@@ -55,6 +55,10 @@ __all__ = [
     "wire",
 ]
 
+# Tracebacks and pickles name these by the place that users import them from.
+for _public in (AcpError, DecodeError, EncodeError, FeatureError, UsageError):
+    _public.__module__ = __name__
+
 if TYPE_CHECKING:
     from acp_schema import system_prompt, v1, v2
 

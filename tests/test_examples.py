@@ -126,7 +126,8 @@ def test_the_proxy_forwards_everything_else_byte_for_byte():
 
 
 def test_the_client_reads_a_long_line_and_says_when_the_agent_goes_away():
-    agent = """input(); print('{"jsonrpc":"2.0","id":0,"result":{"protocolVersion":1,"x":"%s"}}' % ("x" * 10**7)); input()"""
+    answer = '{"jsonrpc":"2.0","id":0,"result":{"protocolVersion":1,"x":"%s"}}'
+    agent = f"input(); print({answer!r} % ('x' * 10**7)); input()"
     result = run_python(CLIENT, sys.executable, "-c", agent, text=True)
 
     assert result.returncode == 1

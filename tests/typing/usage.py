@@ -43,7 +43,7 @@ v1.PromptResponse(stop_reason="done")  # type: ignore[arg-type]
 v1.PromptRequest(session_id="s", prompt=[v2.TextContent("t")])  # type: ignore[list-item]
 request.with_system_prompt(v2.SystemPrompt([]))  # type: ignore[arg-type]
 print(request.system_promt)  # type: ignore[attr-defined]
-system_prompt.supports(None, "overide")  # type: ignore[arg-type]
+system_prompt.supports(None, "apend")  # type: ignore[arg-type]
 Connection(codec, side="server")  # type: ignore[arg-type]
 
 

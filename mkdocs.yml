@@ -1,0 +1,28 @@
+site_name: acp_schema
+theme:
+  name: readthedocs
+  highlightjs: false
+validation:
+  omitted_files: warn
+  absolute_links: warn
+  unrecognized_links: warn
+  anchors: warn
+nav:
+  - Getting started: index.md
+  - Versions and features: features.md
+  - Initialization: initialization.md
+  - Session setup: session-setup.md
+  - The system prompt: system-prompt.md
+  - Leniency and errors: leniency.md
+  - The connection: connection.md
+  - Extensions and proxies: extensions.md
+  - Limits and promises: limits.md
+  - The command line: command-line.md
+  - Performance: performance.md
+  - Coming from the official SDK: official-sdk.md
+  - Reference:
+      - v1, stable: reference/v1.md
+      - v1, every flag: reference/v1.unstable.md
+      - v2, stable: reference/v2.md
+      - v2, every flag: reference/v2.unstable.md
+  - For maintainers: maintainers.md
