@@ -147,6 +147,13 @@ def test_an_extension_is_untouched_and_extra_envelope_keys_are_ignored(agent, cl
     assert client.notify(None, "_v/ping") == line(method="_v/ping")
 
 
+def test_an_unregistered_extension_may_be_given_typed_values(agent, types):
+    text, plain = types.TextContent("t"), {"type": "text", "text": "t"}
+
+    assert agent.notify(text, "_v/x") == line(method="_v/x", params=plain)
+    assert agent.respond(Request(1, "_v/x"), text) == line(id=1, result=plain)
+
+
 @pytest.mark.parametrize("members", [{}, {"params": None}])
 def test_missing_params_are_an_empty_object(agent, types, members):
     [request] = agent.receive(line(id=1, method="session/list", **members))

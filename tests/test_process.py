@@ -71,6 +71,19 @@ def test_nothing_that_a_peer_sends_grows_a_table_for_good(client):
     assert allocations_after(range(512, 2560)) - settled < 500
 
 
+def test_relaying_ever_new_sessions_grows_no_table_for_good(client, agent):
+    def allocations_after(numbers):
+        for number in numbers:
+            agent.send(*client.receive(update_line(chunk("t"), session=str(number))))
+        gc.collect()
+        return sys.getallocatedblocks()
+
+    # The written frames come in batches of 1,024.
+    settled = allocations_after(range(1024))
+
+    assert allocations_after(range(1024, 5120)) - settled < 500
+
+
 def test_the_handshake_loads_only_what_it_needs():
     program = """
 import sys

@@ -75,6 +75,7 @@ class Routes:
         self._by_name: dict[tuple[str, bool], Route] = {}
         self._registered: dict[tuple[type, bool], Route] = {}
         self.opaque = Route(build, "", "protocol", Any, Any)
+        self.opaque.write_params = self.opaque.write_result = self._write_opaque
 
     def register(self, name: str, params: Any, result: Any) -> None:
         is_request = result is not None
@@ -135,6 +136,10 @@ class Routes:
         raise EncodeError(
             f"no {kind} has {class_name(cls)} as its params; an extension needs `method`", "$.params"
         )
+
+    def _write_opaque(self, value: Any) -> Any:
+        """Plain JSON, or a typed value, which its own class says how to write."""
+        return value if type(value) is dict or not attrs.has(type(value)) else self._build.write_value(value)
 
     def _require_class(self, cls: type) -> None:
         try:

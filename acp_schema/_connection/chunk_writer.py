@@ -22,6 +22,9 @@ from acp_schema._wire import UNKNOWN_SLOT
 
 # A line that is no longer than this cannot be nested past the limit.
 _SURELY_SHALLOW = 2 * json_text.MAX_DEPTH
+_MOST_FRAMES = 1024
+_LONGEST_FRAME = 512
+_TEXT = "content.text"
 
 
 def update_writer(build: Build, route: Route) -> Hook:
@@ -52,8 +55,8 @@ def update_writer(build: Build, route: Route) -> Hook:
 def _emit_chunk(source: Source, build: Build, levels: tuple[Level, Level, Level], general: Hook) -> None:
     _, update, content = levels
     optional = [f for f in update.other_fields if not f.required and (is_string(f) or is_json_object(f))]
-    always: dict[str, Any] = {"content.text": "\0text"}
-    guards = [f"type(content) is {source.bind(content.cls)}", "type(content.text) is str"]
+    always: dict[str, Any] = {_TEXT: "\0text"}
+    guards = [f"type(content) is {source.bind(content.cls)}", f"type({_TEXT}) is str"]
     for level in levels:
         for field in level.other_fields:
             attribute = f"{level.variable}.{field.name}"
@@ -75,12 +78,36 @@ def _emit_chunk(source: Source, build: Build, levels: tuple[Level, Level, Level]
                 for field in optional
             ]
             with source.block(f"if {' and '.join(guards) or True}"):
-                line = _filled_in(general(_sample(levels, probes)), probes)
+                parts = _cut(general(_sample(levels, probes)), probes)
                 if any(map(is_json_object, chosen)):
-                    source.line(f"line = {line}")
+                    source.line(f"line = join(({', '.join(map(_expression, parts))}))")
                     source.when(f"len(line) <= {_SURELY_SHALLOW}", "return line")
                 else:
-                    source.line(f"return {line}")
+                    frames = _FramesByIds(parts)
+                    source.line(
+                        f"return dumps({_TEXT}).join({source.bind(frames, 'FRAMES')}[{', '.join(frames.ids)}])"
+                    )
+
+
+class _FramesByIds(dict[Any, tuple[bytes, bytes]]):
+    """What surrounds the text of a chunk whose other attributes are one id, or a tuple of them."""
+
+    def __init__(self, parts: list[bytes | str]) -> None:
+        self._parts = parts
+        self._gap = parts.index(_TEXT)
+        self.ids = [part for part in parts if isinstance(part, str) and part != _TEXT]
+
+    def __missing__(self, ids: str | tuple[str, ...]) -> tuple[bytes, bytes]:
+        written = map(orjson.dumps, (ids,) if isinstance(ids, str) else ids)
+        head, tail = (
+            b"".join([part if isinstance(part, bytes) else next(written) for part in half])
+            for half in (self._parts[: self._gap], self._parts[self._gap + 1 :])
+        )
+        if len(self) >= _MOST_FRAMES:
+            self.clear()
+        if len(head) + len(tail) <= _LONGEST_FRAME:
+            self[ids] = head, tail
+        return head, tail
 
 
 def _subsets(fields: list[Field]) -> Iterator[tuple[Field, ...]]:
@@ -93,7 +120,7 @@ def _probe(field: Field) -> Any:
 
 
 def _sample(levels: tuple[Level, Level, Level], probes: dict[str, Any]) -> Any:
-    value = probes["content.text"]
+    value = probes[_TEXT]
     for level in reversed(levels):
         prefix = f"{level.variable}."
         own = {name.removeprefix(prefix): probe for name, probe in probes.items() if name.startswith(prefix)}
@@ -101,13 +128,17 @@ def _sample(levels: tuple[Level, Level, Level], probes: dict[str, Any]) -> Any:
     return value
 
 
-def _filled_in(line: bytes, probes: dict[str, Any]) -> str:
-    """The expression that gives `line` with the real attributes in place of their probes."""
-    parts = []
+def _cut(line: bytes, probes: dict[str, Any]) -> list[bytes | str]:
+    """The pieces of `line`, with the name of its attribute in place of each probe."""
+    parts: list[bytes | str] = []
     for attribute, probe in sorted(probes.items(), key=lambda item: line.index(orjson.dumps(item[1]))):
         before, _, line = line.partition(orjson.dumps(probe))
-        parts += [repr(before), f"dumps({attribute}{'' if type(probe) is str else ', None, STRICT'})"]
-    return f"join(({', '.join(parts)}, {line!r}))"
+        parts += [before, attribute]
+    return [*parts, line]
+
+
+def _expression(part: bytes | str) -> str:
+    return repr(part) if isinstance(part, bytes) else f"dumps({part}, None, STRICT)"
 
 
 def token_writer(write: Callable[[str], bytes]) -> Callable[[str], bytes]:

@@ -9,8 +9,6 @@ stream midway: refusing a request before `initialize` is the agent's job.
 from collections.abc import Callable, Sequence
 from typing import get_args
 
-import attrs
-
 from acp_schema._codec.codec import Codec
 from acp_schema._codec.recovery import Listener
 from acp_schema._codec.routes import Route
@@ -214,9 +212,9 @@ class Connection:
         may_be_handshake = method is None or method in HANDSHAKES
         codec = self._versions.owner(result) if may_be_handshake else self._versions.current
         route = codec._routes.opaque if method is None else codec._routes.require(method, True)
-        hook = codec._build.write_value if not route.name and attrs.has(type(result)) else route.write_result
         line = result_line(
-            write_payload(self._tables.write_id, id, "$.id"), write_payload(hook, result, "$.result")
+            write_payload(self._tables.write_id, id, "$.id"),
+            write_payload(route.write_result, result, "$.result"),
         )
         if may_be_handshake:
             self._versions.end(codec, id, ours=False)
