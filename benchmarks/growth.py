@@ -3,10 +3,11 @@
 import gc
 import sys
 import tracemalloc
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from operator import methodcaller
 from typing import Any
 
-from contenders import Ours, codec_for
+from contenders import Contender, Orjson, Ours, codec_for
 from timing import Job, race
 from workloads import UPDATE, Author, Workload, line_of, workload
 
@@ -40,21 +41,28 @@ def memory(job: Job) -> tuple[int, int]:
     return held - sys.getsizeof(results), peak
 
 
-def tenfold(rounds: int) -> Iterator[tuple[str, float, float]]:
-    """The factors by which time and peak memory grow when the input grows by ten."""
-    for name, make in GROWING.items():
-        ours = [Ours(make(Author(1, 0), scale)) for scale in (1, 10)]
-        streams = [b"".join(contender.workload.lines) for contender in ours]
-        pieces = [[stream[at : at + PIECE] for at in range(0, len(stream), PIECE)] for stream in streams]
-        for interface, jobs in {
-            "receive, 4 KiB at a time": [Job(it.receiver, cut) for it, cut in zip(ours, pieces, strict=True)],
-            "send": [contender.job("send") for contender in ours],
-        }.items():
-            small, large = race(dict(enumerate(jobs)), rounds).values()
-            yield f"{name}: {interface}", large / small, memory(jobs[1])[1] / memory(jobs[0])[1]
+def held_by(contender: type, workload: Workload) -> int:
+    return memory(contender(workload).job("receive 64K"))[0]
 
 
-def long_stream(total: int, samples: int = 5) -> Iterator[tuple[int, int]]:
+def in_pieces(contender: Contender) -> Job:
+    stream = b"".join(contender.workload.lines)
+    return Job(contender.stream_receiver, [stream[at : at + PIECE] for at in range(0, len(stream), PIECE)])
+
+
+def tenfold(name: str, rounds: int) -> list[tuple[str, float, float, float]]:
+    """The factors by which our time, orjson's time and our peak memory grow when the input grows by ten."""
+    sizes = [GROWING[name](Author(1, 0), scale) for scale in (1, 10)]
+    rows = []
+    for interface, job_of in (("receive, 4 KiB at a time", in_pieces), ("send", methodcaller("job", "send"))):
+        jobs = [job_of(kind(size)) for kind in (Ours, Orjson) for size in sizes]
+        small, large, small_floor, large_floor = race(dict(enumerate(jobs)), rounds).values()
+        peaks = memory(jobs[1])[1] / memory(jobs[0])[1]
+        rows.append((f"{name}: {interface}", large / small, large_floor / small_floor, peaks))
+    return rows
+
+
+def long_stream(total: int, samples: int = 5) -> list[tuple[int, int]]:
     """Live allocations after so many messages, whose sessions, ids, methods and tags never repeat."""
     connection, author = Connection(codec_for(2), side="client"), Author(2, 0)
     updates: list[Any] = [*author.chunks(3, 76), *author.tool_calls(18), {"sessionId": "s", "update": {}}]
@@ -67,9 +75,10 @@ def long_stream(total: int, samples: int = 5) -> Iterator[tuple[int, int]]:
         {"result": {}, "id": "@@"},
     ]
     batch += b"".join(line_of({"jsonrpc": "2.0"} | message) for message in others)
-    count = 0
+    count, rows = 0, []
     for sample in range(1, samples + 1):
         while count < total * sample // samples:
             count += len(connection.receive(batch.replace(b"@@", b"%d" % count)))
         gc.collect()
-        yield count, sys.getallocatedblocks()
+        rows.append((count, sys.getallocatedblocks()))
+    return rows

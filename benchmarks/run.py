@@ -15,7 +15,7 @@ import workloads
 from chart import draw
 from cold_start import cold_start
 from contenders import CONTENDERS, Ours, Sdk, agreeing
-from timing import Job, race
+from timing import Job, apart, race
 from workloads import Workload
 
 Times = dict[str, float]
@@ -81,7 +81,7 @@ def machine() -> str:
 def run_recordings(options: argparse.Namespace) -> None:
     recordings = []
     for found in workloads.recorded(options.traffic) if options.traffic else ():
-        verdicts = agreeing(found)
+        verdicts = apart(agreeing, found)
         if not all(verdicts):
             print(
                 f"\n{found.name}: {verdicts.count(False)} lines are left out, as some contender changes them."
@@ -92,7 +92,7 @@ def run_recordings(options: argparse.Namespace) -> None:
         recordings += [found] if found.lines else []
     headline = {}
     for interface in options.interfaces if recordings else ():
-        timed = [(it, time_together([it], interface, options.rounds)[0]) for it in recordings]
+        timed = [(it, apart(time_together, [it], interface, options.rounds)[0]) for it in recordings]
         if rows := {f"{it.name} ({len(it.lines)} lines)": times for it, times in timed if times}:
             headline[interface] = rows["geometric mean"] = mean_of([times for _, times in timed])
             if long := [times for it, times in timed if len(it.lines) >= MANY_LINES]:
@@ -105,13 +105,13 @@ def run_recordings(options: argparse.Namespace) -> None:
 def run_synthetic(options: argparse.Namespace) -> None:
     pairs = list(zip(*(workloads.synthetic(number, options.seed) for number in (1, 2)), strict=True))
     for workload in (workload for pair in pairs for workload in pair):
-        if not all(agreeing(workload)):
+        if not all(apart(agreeing, workload)):
             raise SystemExit(f"the contenders disagree on {workload.name!r} in v{workload.version}")
     slowdowns: dict[str, dict[str, float]] = {pair[0].name: {} for pair in pairs}
     for interface in options.interfaces:
         rows = {}
         for pair in pairs:
-            old, new = time_together(pair, interface, options.rounds)
+            old, new = apart(time_together, pair, interface, options.rounds)
             if old:
                 rows |= {f"{pair[0].name}, v1": old, f"{pair[0].name}, v2": new}
                 slowdowns[pair[0].name][interface] = new[Ours.name] / old[Ours.name]
@@ -138,7 +138,7 @@ def run_malformed(options: argparse.Namespace) -> None:
 
 def run_memory(options: argparse.Namespace) -> None:
     def row(workload: Workload) -> list[object]:
-        held = (growth.memory(contender(workload).job("receive 64K"))[0] for contender in CONTENDERS)
+        held = (apart(growth.held_by, contender, workload) for contender in CONTENDERS)
         return [workload.name, *(f"{size // len(workload.lines):,}" for size in held)]
 
     rows = map(row, workloads.synthetic(1, options.seed))
@@ -146,8 +146,9 @@ def run_memory(options: argparse.Namespace) -> None:
 
 
 def run_growth(options: argparse.Namespace) -> None:
-    table("Ten times the input", ["", "time", "peak memory"], growth.tenfold(options.rounds))
-    table("A long stream", ["messages", "live allocations"], growth.long_stream(5_000_000))
+    rows = (row for name in growth.GROWING for row in apart(growth.tenfold, name, options.rounds))
+    table("Ten times the input", ["", "our time", "orjson's time", "our peak memory"], rows)
+    table("A long stream", ["messages", "live allocations"], apart(growth.long_stream, 5_000_000))
 
 
 def run_cold_start(options: argparse.Namespace) -> None:
@@ -171,7 +172,7 @@ def main() -> None:
     parser.add_argument("--traffic", type=Path, metavar="FOLDER", help="recordings, as *.jsonl files")
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
     parser.add_argument("--interfaces", nargs="+", choices=INTERFACES, default=INTERFACES)
-    parser.add_argument("--rounds", type=int, default=9)
+    parser.add_argument("--rounds", type=int, default=7)
     parser.add_argument("--seed", type=int, default=1, help="of the synthetic workloads")
     parser.add_argument("--chart", type=Path, metavar="SVG", help="draw the recordings' means to this file")
     options = parser.parse_args()

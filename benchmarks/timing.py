@@ -2,6 +2,7 @@
 
 import gc
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from multiprocessing import Pool
 from time import perf_counter
 from typing import Any, NamedTuple, TypeVar
 
@@ -32,6 +33,12 @@ class Job(NamedTuple):
             for item in inputs:
                 call(item, second)
         return perf_counter() - start
+
+
+def apart(function: Callable[..., Any], *arguments: Any) -> Any:
+    """Call in a new process. On a used heap inputs lie scattered, and a job can take thrice as long."""
+    with Pool(1) as pool:
+        return pool.apply(function, arguments)
 
 
 def race(jobs: Mapping[Key, Job], rounds: int) -> dict[Key, float]:

@@ -43,7 +43,7 @@ class Page:
     def render(self, title: str) -> str:
         types = [f"### {name}\n\n{body}" for name in sorted(self.catalog.types) if (body := self.entry(name))]
         introduction = (
-            f"The types of `acp_schema.v{self.codec.version}`, written by `nox -s generate`. Every object with "
+            f"The types of `acp_schema.v{self.codec.version}`, written by `nox -s generate`. An object with "
             "`meta` carries custom data there, as `_meta`. [Leniency and errors](../leniency.md) explains "
             "*lenient*, *skips bad items* and `UNSET`."
         )

@@ -90,7 +90,7 @@ def _emit_chunk(source: Source, build: Build, levels: tuple[Level, Level, Level]
 
 
 class _FramesByIds(dict[Any, tuple[bytes, bytes]]):
-    """What surrounds the text of a chunk whose other attributes are one id, or a tuple of them."""
+    """The bytes around a chunk's text. The key is its one id, or the tuple of its ids."""
 
     def __init__(self, parts: list[bytes | str]) -> None:
         self._parts = parts
