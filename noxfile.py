@@ -26,7 +26,7 @@ def install(session: nox.Session, *groups: str, extra: list[str] | None = None) 
 
 def run_tests(session: nox.Session, build: str, extra: list[str] | None = None) -> None:
     install(session, "tests", extra=extra)
-    session.run("pytest", *session.posargs, env={"ACP_SCHEMA_FEATURES": BUILDS[build]})
+    session.run("pytest", "--numprocesses=auto", *session.posargs, env={"ACP_SCHEMA_FEATURES": BUILDS[build]})
 
 
 @nox.session

@@ -84,9 +84,8 @@ def _emit_chunk(source: Source, build: Build, levels: tuple[Level, Level, Level]
                     source.when(f"len(line) <= {_SURELY_SHALLOW}", "return line")
                 else:
                     frames = _FramesByIds(parts)
-                    source.line(
-                        f"return dumps({_TEXT}).join({source.bind(frames, 'FRAMES')}[{', '.join(frames.ids)}])"
-                    )
+                    frame = f"{source.bind(frames, 'FRAMES')}[{', '.join(frames.ids)}]"
+                    source.line(f"return dumps({_TEXT}).join({frame})")
 
 
 class _FramesByIds(dict[Any, tuple[bytes, bytes]]):
