@@ -52,8 +52,8 @@ def written(codec, value, as_type=None):
     return json.loads(codec.encode(value, as_type))
 
 
-def nested(depth):
-    return json.loads("[" * depth + "]" * depth)
+def nested(depth, opening="[", core="[]", closing="]"):
+    return json.loads(opening * (depth - 1) + core + closing * (depth - 1))
 
 
 @contextmanager

@@ -185,15 +185,18 @@ def test_an_answer_to_no_request_is_plain_json(client, types):
         b'{"jsonrpc":"2.0","id":0,"result":{"a":%b}}\n' % (b"[" * 2000 + b"]" * 2000),
         b'{"jsonrpc":"2.0","result":{"a":%b},"id":0}\n' % (b"9" * 5000),
         b'{"jsonrpc":"2.0","id":0,"result":{"a":"%b"}}\n' % (b"x" * 20_000),
+        b'{"jsonrpc":"2.0","result":{"a":"%b"},"id":0}\n' % (b"x" * 20_000),
         b'{"jsonrpc":"2.0","id":0,"result":{"a":"\xff"}}\n',
+        b'{"jsonrpc":"2.0","result":{"a":"\xff"},"id":0}\n',
         b'{"jsonrpc":"2.0","id":0,"result":{"cut sh\n',
     ],
     ids=lambda answer: str(answer[:60]),
 )
-def test_a_broken_answer_identifies_its_request(codec, types, answer):
+@pytest.mark.parametrize("size", [7, 100_000])
+def test_a_broken_answer_identifies_its_request(codec, types, answer, size):
     client = Connection(codec, side="client", max_line_bytes=10_000)
     client.request(types.PromptRequest(session_id="s", prompt=[]))
-    [invalid] = client.receive(answer)
+    [invalid] = (it for at in range(0, len(answer), size) for it in client.receive(answer[at : at + size]))
 
     assert (invalid.id, invalid.method, invalid.is_response) == (0, "session/prompt", True)
     assert client.pending == {}

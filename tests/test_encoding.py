@@ -8,7 +8,7 @@ import math
 import pytest
 from support import V1, notification_class, refused, written
 
-from acp_schema import UNSET, EncodeError, Notification, Request, UsageError, v1, v2
+from acp_schema import UNSET, AcpError, DecodeError, EncodeError, Notification, Request, UsageError, v1, v2
 
 
 @dataclasses.dataclass
@@ -66,6 +66,26 @@ def test_free_form_data_must_be_json_on_every_path(codec, types, agent, item, in
         agent.text_stream("s", meta=meta)
     with refused(f"$.params.a[0]{inner}", EncodeError):
         agent.send(Notification("_acme/x", meta))
+
+
+@pytest.mark.parametrize("offset", range(3))
+def test_a_cycle_through_a_tuple_is_refused_on_every_path(codec, types, agent, offset):
+    loop = {}
+    loop["a"] = ((loop,),)
+    meta = {"a": [loop, (loop,), [[loop]]][offset]}
+    update = types.AgentMessageChunk(types.TextContent("t"), message_id="m", meta=meta)
+
+    for attempt in (
+        lambda: codec.encode(update),
+        lambda: codec.encode(meta),
+        lambda: codec.encode(types.OtherElicitationResponse(action="_x", extra=meta)),
+        lambda: codec.structure({"text": "t", "_meta": {"a": [meta] * 9}}, types.TextContent),
+        lambda: agent.notify(notification_class(types)(session_id="s", update=update)),
+        lambda: agent.notify(meta, "_acme/x"),
+        lambda: agent.fail(Request(1, "_acme/x"), DecodeError("r", data=meta)),
+    ):
+        with pytest.raises(AcpError, match="contains itself"):
+            attempt()
 
 
 def test_nan_in_free_form_json_is_null(codec, types):

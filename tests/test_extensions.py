@@ -10,7 +10,19 @@ import cattrs
 import pytest
 from support import V1, line, nested, refused
 
-from acp_schema import Codec, Connection, DefaultOnError, EncodeError, Request, UsageError, WireName, v1
+from acp_schema import (
+    Codec,
+    Connection,
+    DefaultOnError,
+    DefaultOnNull,
+    EncodeError,
+    Request,
+    Tag,
+    UsageError,
+    WireName,
+    v1,
+    wire,
+)
 
 
 class Scope(enum.StrEnum):
@@ -123,6 +135,91 @@ def test_plain_json_has_the_same_limit():
 def test_a_bad_registration_fails_at_once(ends, method, params, message):
     with pytest.raises(UsageError, match=message):
         ends[0].codec.register(method, params)
+
+
+@wire(Tag("type", "circle"))
+class Circle:
+    size: int = 1
+
+
+@wire(Tag("type", "square"))
+class Square:
+    size: int = 1
+
+
+@attrs.define
+class Named:
+    name: str
+
+
+@attrs.define
+class Titled:
+    name: str
+    title: Annotated[str, WireName("t")] | None = None
+
+
+@pytest.mark.parametrize(
+    ("kind", "value", "plain"),
+    [
+        (Circle | Square | str, Square(), {"type": "square", "size": 1}),
+        (str | Circle | Square, "dot", "dot"),
+        (Circle | Square | list[Circle | Square], [Square()], [{"type": "square", "size": 1}]),
+        (v1.ContentBlock | str, v1.TextContent("t"), {"type": "text", "text": "t"}),
+        (v1.SessionUpdate | str, v1.SessionInfoUpdate(), {"sessionUpdate": "session_info_update"}),
+        (Named | Titled, Named("n"), {"name": "n"}),
+        (Named | Titled, Titled("n", "Dr"), {"name": "n", "t": "Dr"}),
+    ],
+)
+def test_a_users_union_keeps_the_class_and_the_data(kind, value, plain):
+    assert V1.unstructure(value, kind) == plain
+    assert V1.structure(plain, kind) == value
+
+
+@attrs.define
+class Left:
+    child: "Left | Right | None"
+
+
+@attrs.define
+class Right:
+    child: "Left | None"
+
+
+@pytest.mark.parametrize(
+    ("kind", "message"),
+    [
+        (Right, "need a Tag each"),
+        (
+            attrs.make_class("Twice", {"a_b": attrs.field(type=int), "aB": attrs.field(type=int)}),
+            "same JSON key",
+        ),
+        (attrs.make_class("Null", {"a": attrs.field(type=Annotated[int, DefaultOnNull])}), "no list or dict"),
+    ],
+)
+def test_a_class_that_cannot_be_read_safely_is_refused(kind, message):
+    with pytest.raises(UsageError, match=message):
+        V1.structure({}, kind)
+
+
+def test_a_local_class_works_once_its_names_are_resolved():
+    @attrs.define
+    class Node:
+        next: "Node | None" = None
+
+    with pytest.raises(UsageError, match="resolve_types"):
+        V1.structure({}, Node)
+    attrs.resolve_types(Node, {"Node": Node})
+
+    assert V1.structure({"next": {}}, Node) == Node(Node())
+
+
+def test_a_class_that_two_methods_share_needs_the_method(ends):
+    client, _ = ends
+    client.codec.register("_acme/grep", Search, Hits)
+
+    with refused("$.params", EncodeError, "several extensions"):
+        client.request(Search("q"))
+    assert b"_acme/grep" in client.request(Search("q"), "_acme/grep")[1]
 
 
 @attrs.define

@@ -10,7 +10,20 @@ from support import chunk, line, update_line
 from acp_schema import Connection, Invalid, Notification
 
 FIRST, SECOND = update_line(chunk("one")), line(method="_acme/x", params=["two"])
-FRAGMENTS = [FIRST, SECOND, FIRST[:-1], FIRST[:90], b"\n", b"\r\n", b"\r", b" ", b"\xef\xbb\xbf", b"[" * 300]
+ANSWER = line(result="x" * 2000, id=0)
+FRAGMENTS = [
+    FIRST,
+    SECOND,
+    ANSWER,
+    FIRST[:-1],
+    FIRST[:90],
+    b"\n",
+    b"\r\n",
+    b"\r",
+    b" ",
+    b"\xef\xbb\xbf",
+    b"[" * 300,
+]
 
 
 def feed(codec, pieces, **options):

@@ -1,12 +1,13 @@
 """What orjson alone would get wrong."""
 
+import gc
 import json
 import tracemalloc
 
 import pytest
 from support import V1, chunk, line, nested, notification_class, refused, update_line
 
-from acp_schema import Connection, DecodeError, EncodeError, Invalid, Notification, v1
+from acp_schema import AcpError, Connection, DecodeError, EncodeError, Invalid, Notification, v1
 from acp_schema._codec.long_strings import LONG
 
 EXACT = [
@@ -96,6 +97,16 @@ def test_reading_and_writing_have_the_same_limit_on_nesting(codec, types, agent,
     assert "limit of 254 levels" in invalid.error.reason
     with pytest.raises(EncodeError, match="limit of 254 levels"):
         agent.send(message)
+
+
+def test_nested_objects_have_that_limit_too():
+    fits, too_deep = (nested(depth, '{"a":', '{"a":1}', "}") for depth in (254, 255))
+    gc.collect()
+
+    assert V1.decode(V1.encode(fits), dict) == V1.structure(fits, dict) == fits
+    for attempt in (V1.encode, lambda it: V1.structure(it, dict), lambda it: V1.decode(json.dumps(it), dict)):
+        with pytest.raises(AcpError, match="limit of 254 levels"):
+            attempt(too_deep)
 
 
 def test_reading_and_writing_have_the_same_limit_on_digits():

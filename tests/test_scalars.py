@@ -18,6 +18,7 @@ from acp_schema import DecodeError, v1
         (v1.ProtocolVersion, True, "$: expected an integer, found the boolean true"),
         (v1.ProtocolVersion, "1", "$: expected an integer, found the string '1'"),
         (v1.ProtocolVersion, 65536, "$: expected an integer from 0 to 65535, found the number 65536"),
+        (v1.ProtocolVersion, 10**30, "$: expected an integer from 0 to 65535, found the number 1e+30"),
         (list[str], "abc", "$: expected an array, found the string 'abc'"),
         (v1.Cost, {"amount": True, "currency": "c"}, "$.amount: expected a number, found the boolean true"),
         (v1.Role, "robot", "$: expected one of 'assistant', 'user', found the string 'robot'"),

@@ -24,36 +24,38 @@ def check_files(
     for name in names:
         checker = Checker(features, version)
         shown = "<stdin>" if name == "-" else name if name.isprintable() else ascii(name)
-        try:
-            for finding in _findings(name, checker):
-                if as_json:
-                    comma = "," if summary["faults"] or summary["notes"] else ""
-                    print(comma + json.dumps({"file": shown} | finding._asdict()), end="")
-                else:
-                    print(f"{shown}:{finding.line}: {finding.kind}: {finding.path}: {finding.cause}")
-                summary[f"{finding.kind}s"] += 1
+        for finding in _findings(name, checker):
+            if isinstance(finding, OSError):
+                print(f"acp-schema: cannot read {shown}: {finding.strerror}", file=sys.stderr)
+                summary["unreadable"] += 1
+                break
+            if as_json:
+                comma = "," if summary["faults"] or summary["notes"] else ""
+                print(comma + json.dumps({"file": shown} | finding._asdict()), end="")
+            else:
+                print(f"{shown}:{finding.line}: {finding.kind}: {finding.path}: {finding.cause}")
+            summary[f"{finding.kind}s"] += 1
+        else:
             summary["files"] += 1
-        except BrokenPipeError:
-            raise
-        except OSError as error:
-            print(f"acp-schema: cannot read {shown}: {error.strerror}", file=sys.stderr)
-            summary["unreadable"] += 1
         summary["messages"] += checker.messages
     print(f'],"summary":{json.dumps(summary)}}}' if as_json else _sentence(summary))
     return summary
 
 
-def _findings(name: str, checker: Checker) -> Iterator[Finding]:
-    with (
-        nullcontext(sys.stdin.buffer) if name == "-" else open(name, "rb") as file,
-        Progress(file) as progress,
-    ):
-        for number, line in enumerate(_lines(file), 1):
-            for finding in checker.check(number, line):
-                progress.hide()
-                yield finding
-            progress.advance(len(line))
-    yield from checker.finish()
+def _findings(name: str, checker: Checker) -> Iterator[Finding | OSError]:
+    """A failure to read is the last item, which keeps it apart from a failure to print."""
+    try:
+        source = nullcontext(sys.stdin.buffer) if name == "-" else open(name, "rb")  # noqa: SIM115
+        with source as file, Progress(file) as progress:
+            for number, line in enumerate(_lines(file), 1):
+                for finding in checker.check(number, line):
+                    progress.hide()
+                    yield finding
+                progress.advance(len(line))
+    except OSError as error:
+        yield error
+    else:
+        yield from checker.finish()
 
 
 def _lines(file: BinaryIO) -> Iterator[bytes]:

@@ -68,7 +68,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.flush()
     except KeyboardInterrupt:
         return INTERRUPTED
-    except BrokenPipeError:  # As under `head`. Python would complain again as it flushes on exit.
+    except OSError as error:
+        if not isinstance(error, BrokenPipeError):  # That is normal under `head`.
+            print(f"acp-schema: cannot write: {error.strerror}", file=sys.stderr)
+        # Python would complain again as it flushes on exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return MISUSE
     return status

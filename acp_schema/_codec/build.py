@@ -88,19 +88,13 @@ class Build:
 
     def reader(self, annotation: Any) -> Hook:
         """The structure hook of a type. Raises `UsageError` if the build does not have the type."""
-        return self.shape_reader(self._checked(shapes.shape_of(annotation)))
+        shape = self._checked(shapes.shape_of(annotation))
+        self._compile_users_classes(shape)
+        return self.shape_reader(shape)
 
     def writer(self, annotation: Any) -> Hook:
         """The unstructure hook of a type. Raises `UsageError` if the build does not have the type."""
         return self.shape_writer(self._checked(shapes.shape_of(annotation)))
-
-    def validate(self, annotation: Any) -> None:
-        """Raise `UsageError` if any part of a user's type cannot be compiled for this build."""
-        roots = set(shapes.classes_in(self._checked(shapes.shape_of(annotation))))
-        for cls in roots.union(*map(shapes.reachable_from, roots)):
-            if not is_ours(cls):
-                for field in shapes.fields_of(cls):
-                    self.shape_reader(self._checked(field.shape))
 
     def write_value(self, value: Any) -> Any:
         """Unstructure a value by its own class. A variant gets its tags, so its union can read it back."""
@@ -122,6 +116,15 @@ class Build:
         except Fault as fault:
             fault.under(step)
             raise
+
+    def _compile_users_classes(self, shape: Shape) -> None:
+        """A user's type that cannot be compiled must fail now, and not in the middle of `receive`."""
+        roots = {cls for cls in shapes.classes_in(shape) if not is_ours(cls)}
+        for cls in roots.union(*map(shapes.reachable_from, roots)):
+            if not is_ours(cls):
+                for field in shapes.fields_of(cls):
+                    unions.check_retries(field.shape, cls)
+                    self.shape_reader(self._checked(field.shape))
 
     def _checked(self, shape: Shape) -> Shape:
         classes = list(shapes.classes_in(shape))
@@ -146,7 +149,7 @@ class Build:
     ) -> unions.TaggedReader | unions.FirstFit:
         if tagging := tagging_of(classes):
             return unions.TaggedReader(self, tagging, outer)
-        return unions.FirstFit(shapes.Alternatives(tuple(map(shapes.Object, classes))), self.shape_reader)
+        return unions.BestFit(classes, self.shape_reader)
 
     def _variant_writer(self, classes: tuple[type, ...]) -> unions.VariantWriter:
         return unions.VariantWriter(self, classes)

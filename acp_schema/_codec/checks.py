@@ -20,17 +20,23 @@ def as_string(value: object) -> str:
     raise mismatch("a string", value)
 
 
+def _out_of_range(value: float, bounds: Range) -> Fault:
+    return mismatch(f"an integer from {bounds.low} to {bounds.high}", value)
+
+
 def as_integer(value: object, bounds: Range) -> int:
     if not isinstance(value, int) or isinstance(value, bool):
         raise mismatch("an integer", value)
     if not bounds.low <= value <= bounds.high:
-        raise mismatch(f"an integer from {bounds.low} to {bounds.high}", value)
+        raise _out_of_range(value, bounds)
     return int(value)
 
 
 def read_integer(value: object, bounds: Range) -> int:
     # `1.0` is an integer. orjson rounds those just below the 64-bit range to its very edge.
     if isinstance(value, float) and value.is_integer() and value != INT64.low:
+        if not bounds.low <= value <= bounds.high:
+            raise _out_of_range(value, bounds)
         value = int(value)
     return as_integer(value, bounds)
 

@@ -112,7 +112,7 @@ class Codec:
         return json_text.trimmed(write_payload(hook, value, "$"))
 
     def unstructure(self, value: object, as_type: Any = None) -> Any:
-        """Like `encode`, to dicts and lists. Free-form JSON, such as `meta`, is not copied or checked."""
+        """Like `encode`, to dicts and lists. Free-form JSON is not copied, and only its depth is checked."""
         try:
             if as_type is None:
                 return (self._value_writers.get(type(value)) or self._build.write_value)(value)

@@ -4,10 +4,8 @@ from typing import Any
 
 from orjson import JSONEncodeError, dumps
 
-from acp_schema._codec.json_text import MAX_DEPTH
+from acp_schema._codec.json_text import SURELY_SHALLOW
 
-# Free-form JSON of this depth fits, whatever typed objects lie above it.
-_SURELY_SHALLOW = MAX_DEPTH * 3 // 4
 _FIRST_ROUNDED = float(2**63)
 _WIDE = 8
 _PLUS = ord("+")
@@ -21,7 +19,7 @@ def is_harmless(values: list[Any]) -> bool:
         return False
     # A rounded integer is written as in `1e+19`.
     return _PLUS not in written and (
-        len(written) <= 2 * _SURELY_SHALLOW or written.count(b"[") + written.count(b"{") <= _SURELY_SHALLOW
+        len(written) <= 2 * SURELY_SHALLOW or written.count(b"[") + written.count(b"{") <= SURELY_SHALLOW
     )
 
 
@@ -33,7 +31,7 @@ def is_doubtful(value: Any, depth: int = 0) -> bool:
         return type(value) is float and abs(value) >= _FIRST_ROUNDED
     elif depth < _WIDE <= len(value) and is_harmless(value):  # Only near the top, or this would be quadratic.
         return False
-    if depth >= _SURELY_SHALLOW:
+    if depth >= SURELY_SHALLOW:
         return True
     for item in value:
         if type(item) is not str and type(item) is not int and is_doubtful(item, depth + 1):

@@ -19,7 +19,9 @@ from acp_schema._faults import Fault, mismatch, quote
 Text: TypeAlias = bytes | bytearray | memoryview | str
 
 MAX_DEPTH = 254
-"""The most that orjson writes. Making it the limit lets writing go without a check of its own."""
+"""The most that orjson writes. Making it the limit lets orjson do the counting."""
+SURELY_SHALLOW = MAX_DEPTH * 3 // 4
+"""Free-form JSON of this depth fits, whatever typed objects lie above it."""
 MAX_DIGITS = 4300
 """Python's own default. Converting longer integers takes quadratic time."""
 
@@ -35,6 +37,10 @@ class Unreadable(Fault):
     """The text is not JSON."""
 
     code = Code.PARSE_ERROR
+
+
+class NotUtf8(Unreadable):
+    """The text may be whole, with a bad byte in a string."""
 
 
 class PastLimit(Unreadable):
@@ -83,7 +89,7 @@ def _as_text(data: Text) -> str:
         return data if isinstance(data, str) else str(data, "utf-8")
     except UnicodeDecodeError as error:
         found = quote(error.object[error.start : error.end])
-        raise Unreadable(f"invalid UTF-8 at byte {error.start}: found {found}") from None
+        raise NotUtf8(f"invalid UTF-8 at byte {error.start}: found {found}") from None
 
 
 def _syntax_fault(text: str, position: int) -> Unreadable:

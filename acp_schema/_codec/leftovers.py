@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from acp_schema._codec.checks import as_key, as_object
+from acp_schema._codec.depth import check_depth
 from acp_schema._faults import Fault
 from acp_schema._rules import Rule
 
@@ -21,6 +22,7 @@ def write_leftovers(
 ) -> dict[str, Any]:
     """Add `extra` to the written fields in `data`, refusing whatever would be read back differently."""
     whole = data | as_object(extra)
+    check_depth(extra)
     idle: Collection[str] = rule.idle_keys(whole) if rule else ()
     for key in idle:
         if key in data:

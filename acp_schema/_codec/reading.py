@@ -7,6 +7,7 @@ in it, or have read it to a depth that it cannot write.
 from typing import Any
 
 from acp_schema._codec import json_text
+from acp_schema._codec.depth import check_depth, is_deep
 from acp_schema._codec.doubts import is_doubtful, is_harmless
 from acp_schema._codec.recovery import Journal, Listener, recoveries
 from acp_schema._codec.source import Hook
@@ -27,14 +28,14 @@ def read_payload(
         value = hook(plain, notes)
         if not notes or (text is not None and len(text) <= _SHORT and is_harmless(notes)):
             return value
-        doubtful = is_doubtful(list(notes))
+        doubtful = is_deep(notes) if text is None else is_doubtful(list(notes))
         if doubtful and text is not None:
             plain = json_text.read_exactly(text)
             plain = plain[key] if key else plain
             notes.clear()
             value = hook(plain, notes)
         if doubtful or UNBOUNDED in notes:
-            json_text.write(plain)  # What cannot be written back is too deep.
+            check_depth(plain)
     except Fault as fault:
         error = fault.for_reader(f"$.{key}" if key else "$")
     except RecursionError:

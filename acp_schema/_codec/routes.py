@@ -9,6 +9,7 @@ import attrs
 
 from acp_schema._codec import shapes
 from acp_schema._codec.build import Build
+from acp_schema._codec.depth import check_depth
 from acp_schema._codec.source import Hook
 from acp_schema._errors import EncodeError, UsageError
 from acp_schema._faults import Fault, class_name, describe, quote
@@ -73,7 +74,7 @@ class Routes:
             (method.name, method.result is not None): method for method in build.types.METHODS
         }
         self._by_name: dict[tuple[str, bool], Route] = {}
-        self._registered: dict[tuple[type, bool], Route] = {}
+        self._registered: dict[tuple[type, bool], list[Route]] = {}
         self.opaque = Route(build, "", "protocol", Any, Any)
         self.opaque.write_params = self.opaque.write_result = self._write_opaque
 
@@ -83,13 +84,12 @@ class Routes:
             raise UsageError(f"the name of an extension method starts with '_', and {name!r} does not")
         if (name, is_request) in self._by_name:
             raise UsageError(f"{name!r} is registered already")
-        # A type that cannot be compiled must fail now, and not in the middle of `receive`.
         for annotation in (params, result) if is_request else (params,):
-            self._build.validate(annotation)
+            self._build.reader(annotation)  # For its checks.
         route = self._by_name[name, is_request] = Route(self._build, name, "protocol", params, result)
         for cls in _classes(params):
             if not is_ours(cls):
-                self._registered.setdefault((cls, is_request), route)
+                self._registered.setdefault((cls, is_request), []).append(route)
 
     def find(self, name: str, is_request: bool) -> Route | None:
         """The route of a method, or `None` if this build does not have it."""
@@ -123,8 +123,11 @@ class Routes:
 
     def for_params(self, cls: type, is_request: bool) -> Route:
         """The route whose params are of this class. Raises `UsageError` if there is none."""
-        if route := self._registered.get((cls, is_request)):
-            return route
+        match self._registered.get((cls, is_request)):
+            case [route]:
+                return route
+            case [_, _, *_]:
+                raise EncodeError(f"several extensions take {cls.__name__}, so pass `method`", "$.params")
         if attrs.has(cls):
             self._require_class(cls)
             methods = [method for (_, kind), method in self._methods.items() if kind == is_request]
@@ -139,7 +142,10 @@ class Routes:
 
     def _write_opaque(self, value: Any) -> Any:
         """Plain JSON, or a typed value, which its own class says how to write."""
-        return value if type(value) is dict or not attrs.has(type(value)) else self._build.write_value(value)
+        if type(value) is not dict and attrs.has(type(value)):
+            return self._build.write_value(value)
+        check_depth(value)
+        return value
 
     def _require_class(self, cls: type) -> None:
         try:

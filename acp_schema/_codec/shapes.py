@@ -154,6 +154,8 @@ def shape_of(annotation: Any) -> Shape:
         return Integer(markers.INT64)
     if isinstance(annotation, NewType):
         return shape_of(annotation.__supertype__)
+    if type(annotation).__name__ == "TypeAliasType":  # A `type` statement, from Python 3.12.
+        return shape_of(annotation.__value__)
     if origin is Annotated:
         shape = shape_of(arguments[0])
         for marker in arguments[1:]:
@@ -181,8 +183,10 @@ def _union(members: list[Any]) -> Shape:
         return Nullable(_union([member for member in members if member is not NoneType]))
     if len(members) == 1:
         return shape_of(members[0])
-    if all(isinstance(member, type) and attrs.has(member) for member in members):
-        return Variants(tuple(members))
+    classes = [member for member in members if isinstance(member, type) and attrs.has(member)]
+    if len(classes) > 1:  # They stay together, since their tags tell them apart.
+        others = tuple(shape_of(member) for member in members if member not in classes)
+        return Alternatives((Variants(tuple(classes)), *others)) if others else Variants(tuple(classes))
     shapes = tuple(map(shape_of, members))
     if members[1:] == [markers.Custom] and isinstance(shapes[0], Choice):
         return attrs.evolve(shapes[0], open=True)
@@ -209,26 +213,46 @@ def _mark(shape: Shape, marker: Any) -> Shape:
 @cache
 def fields_of(cls: type) -> tuple[Field, ...]:
     """A class's fields in the order that they are written: the required first, and `_meta` last."""
-    hints = get_type_hints(cls, include_extras=True)
+    try:
+        hints = get_type_hints(cls, include_extras=True)
+    except NameError as error:
+        if any(isinstance(attribute.type, str) for attribute in attrs.fields(cls)):
+            raise UsageError(f"in {cls.__name__}, {error}; call attrs.resolve_types on it first") from None
+        hints = {}
     fields = [
         _field(attribute, hints.get(attribute.name, attribute.type or Any))
         for attribute in attrs.fields(cls)
         if attribute.init and attribute.name != UNKNOWN_SLOT
     ]
+    if len({field.key for field in fields}) < len(fields):
+        raise UsageError(f"two fields of {cls.__name__} have the same JSON key")
     return tuple(sorted(fields, key=lambda field: (not field.required, field.key == "_meta")))
 
 
 def _field(attribute: attrs.Attribute[Any], annotation: Any) -> Field:
-    found = get_args(annotation)[1:] if get_origin(annotation) is Annotated else ()
+    found = _field_markers(annotation)
     keys = (marker.key for marker in found if isinstance(marker, markers.WireName))
     key = next(keys, None) or _camel_case(attribute.name)
     shape = shape_of(annotation)
     if markers.NotNull in found and isinstance(shape, Nullable):
         shape = shape.inner
     field = Field(attribute.name, key, shape, attribute.default, attribute.alias or attribute.name, found)
-    if field.has(markers.DefaultOnError) and field.required and not isinstance(bare(shape), Array | Map):
+    can_be_empty = isinstance(bare(shape), Array | Map) or bare(shape) == Free(object_only=True)
+    if field.has(markers.DefaultOnNull) and not can_be_empty:
+        raise UsageError(f"the field {field.name!r} is marked DefaultOnNull, but is no list or dict")
+    if field.has(markers.DefaultOnError) and field.required and not can_be_empty:
         raise UsageError(f"the field {field.name!r} is marked DefaultOnError, but has no default")
     return field
+
+
+def _field_markers(annotation: Any) -> tuple[Any, ...]:
+    """The markers of `Annotated[X | None, ...]` and of `Annotated[X, ...] | None` alike."""
+    origin, arguments = get_origin(annotation), get_args(annotation)
+    if origin is Annotated:
+        return (*arguments[1:], *_field_markers(arguments[0]))
+    if origin in (Union, UnionType):
+        return tuple(marker for member in arguments for marker in _field_markers(member))
+    return ()
 
 
 def _camel_case(name: str) -> str:
@@ -240,18 +264,22 @@ def unmet_gate(cls: type, features: frozenset[str]) -> Requires | None:
     return next((gate for gate in markers_of(cls, Requires) if not gate.met_by(features)), None)
 
 
-def classes_in(shape: Shape) -> abc.Iterator[type]:
-    """The classes that a shape holds directly."""
+def parts_of(shape: Shape) -> abc.Iterator[Shape]:
+    """A shape and all that it is made of, down to its classes."""
+    yield shape
     match shape:
-        case Object(cls):
-            yield cls
         case Variants(classes):
-            yield from classes
+            yield from map(Object, classes)
         case Array(inner) | Map(inner) | Nullable(inner) | Marked(inner):
-            yield from classes_in(inner)
+            yield from parts_of(inner)
         case Alternatives(members):
             for member in members:
-                yield from classes_in(member)
+                yield from parts_of(member)
+
+
+def classes_in(shape: Shape) -> abc.Iterator[type]:
+    """The classes that a shape holds directly."""
+    return (part.cls for part in parts_of(shape) if isinstance(part, Object))
 
 
 def reachable_from(cls: type) -> set[type]:

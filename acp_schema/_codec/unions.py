@@ -14,6 +14,7 @@ from acp_schema._codec import shapes
 from acp_schema._codec.checks import as_object
 from acp_schema._codec.source import Hook
 from acp_schema._codec.tagging import Tagging, Tags, tagging_of
+from acp_schema._errors import UsageError
 from acp_schema._faults import Fault, class_name, mismatch, missing, quote
 
 if TYPE_CHECKING:
@@ -35,10 +36,13 @@ class FirstFit:
         self._hooks[kind] = hooks
         return hooks
 
+    def _in_order(self, value: Any) -> list[Hook]:
+        return self._hooks.get(type(value)) or self._candidates(type(value))
+
     def read(self, value: Any, notes: list[Any]) -> Any:
         faults = []
         mark = len(notes)
-        for hook in self._hooks.get(type(value)) or self._candidates(type(value)):
+        for hook in self._in_order(value):
             try:
                 return hook(value, notes)
             except Fault as fault:
@@ -48,7 +52,7 @@ class FirstFit:
 
     def write(self, value: Any) -> Any:
         faults = []
-        for hook in self._hooks.get(type(value)) or self._candidates(type(value)):
+        for hook in self._in_order(value):
             try:
                 return hook(value)
             except Fault as fault:
@@ -60,6 +64,42 @@ class FirstFit:
         if not faults:
             return mismatch(shapes.expectation(self._shape), value)
         return max(faults, key=lambda fault: (len(fault.steps), not fault.reason.endswith("missing")))
+
+
+class BestFit(FirstFit):
+    """Tries untagged classes, starting with those that have a field for more of the object's keys."""
+
+    def __init__(self, classes: tuple[type, ...], make_hook: Callable[[shapes.Shape], Hook]) -> None:
+        super().__init__(shapes.Alternatives(tuple(map(shapes.Object, classes))), make_hook)
+        self._keys = [{field.key for field in shapes.fields_of(cls)} for cls in classes]
+
+    def _in_order(self, value: Any) -> list[Hook]:
+        hooks = super()._in_order(value)
+        if type(value) is not dict:
+            return hooks
+        ranked = sorted(zip(self._keys, hooks, strict=True), key=lambda pair: -len(pair[0] & value.keys()))
+        return [hook for _, hook in ranked]
+
+
+def check_retries(shape: shapes.Shape, owner: type) -> None:
+    """Refuse untagged members that each lead back to `owner`: trying them takes exponential time."""
+    for part in shapes.parts_of(shape):
+        match part:
+            case shapes.Alternatives(members):
+                pass
+            case shapes.Variants(classes) if tagging_of(classes) is None:
+                members = tuple(map(shapes.Object, classes))
+            case _:
+                continue
+        recursive = [
+            member
+            for member in members
+            if any(cls is owner or owner in shapes.reachable_from(cls) for cls in shapes.classes_in(member))
+        ]
+        if any(sum(_may_hold(member, kind) for member in recursive) > 1 for kind in (list, dict)):
+            raise UsageError(
+                f"{owner.__name__} contains itself through a union, whose classes need a Tag each"
+            )
 
 
 def _may_hold(shape: shapes.Shape, kind: type) -> bool:

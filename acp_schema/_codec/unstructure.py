@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from functools import partial
+from gc import is_tracked
 from typing import TYPE_CHECKING
 
 from acp_schema._codec import checks, shapes, unions
+from acp_schema._codec.depth import check_depth, is_deep
 from acp_schema._codec.emitter import Emitter, default_expression
 from acp_schema._codec.leftovers import write_leftovers, write_unknown
 from acp_schema._codec.shapes import Field
@@ -32,15 +34,14 @@ class Unstructure(Emitter):
         super().choice(shape, name)
 
     def free(self, shape: shapes.Free, name: str) -> None:
-        # Free-form JSON is checked as it is written, by `json_text.write`.
+        # The rest is checked as it is written.
+        source, bind = self.source, self.source.bind
         if shape.known:
-            with self.source.block(f"if type({name}) in {self.source.bind(shape.known, 'KNOWN_FORMS')}"):
+            with source.block(f"if type({name}) in {bind(shape.known, 'KNOWN_FORMS')}"):
                 self.variants(shape.known, name)
         elif not shape.object_only:
-            unset = self.source.bind(UNSET, "UNSET")
-            self.source.when(
-                f"{name} is {unset}", f"raise {self.source.bind(mismatch)}('plain JSON', {name})"
-            )
+            source.when(f"{name} is {bind(UNSET, 'UNSET')}", f"raise {bind(mismatch)}('plain JSON', {name})")
+        source.when(f"{bind(is_tracked)}({name}) and {bind(is_deep)}({name})", f"{bind(check_depth)}({name})")
 
     def inline(self, cls: type, name: str) -> None:
         result = ObjectUnstructure(self.build, cls, (), name, self).emit()

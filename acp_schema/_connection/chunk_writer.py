@@ -12,6 +12,7 @@ import orjson
 from acp_schema._codec import json_text
 from acp_schema._codec.build import Build
 from acp_schema._codec.checks import as_string
+from acp_schema._codec.depth import is_deep
 from acp_schema._codec.routes import Route
 from acp_schema._codec.shapes import Field
 from acp_schema._codec.source import Hook, Source
@@ -76,6 +77,11 @@ def _emit_chunk(source: Source, build: Build, levels: tuple[Level, Level, Level]
                 if field in chosen
                 else f"update.{field.name} is None"
                 for field in optional
+            ]
+            guards += [
+                f"not {source.bind(is_deep)}(update.{field.name})"
+                for field in chosen
+                if is_json_object(field)
             ]
             with source.block(f"if {' and '.join(guards) or True}"):
                 parts = _cut(general(_sample(levels, probes)), probes)

@@ -16,7 +16,7 @@ from acp_schema._codec.writing import write_payload
 from acp_schema._connection.chunk_writer import token_writer
 from acp_schema._connection.chunks import UPDATE
 from acp_schema._connection.frames import Frames
-from acp_schema._connection.framing import DEFAULT_LINE_LIMIT, Lines
+from acp_schema._connection.framing import DEFAULT_LINE_LIMIT, Lines, Overlong
 from acp_schema._connection.inbox import Inbox
 from acp_schema._connection.lines_out import call_line, error_fields, error_line, result_line
 from acp_schema._connection.negotiation import HANDSHAKES, Versions
@@ -97,12 +97,14 @@ class Connection:
                 return [] if message is None else [message]
         messages: list[Message] = []
         for line in self._lines.split(chunk):
-            if type(line) is bytes:
-                message = self._frames.latest_chunk(line) or self._frames.read(line) or self._inbox.read(line)
-                if message is not None:
-                    messages.append(message)
-            else:
-                messages.append(self._inbox.overlong(line.head, self._lines.limit))  # type: ignore[union-attr]
+            if type(line) is Overlong:
+                messages.append(self._inbox.overlong(line, self._lines.limit))
+            elif (
+                message := self._frames.latest_chunk(line)
+                or self._frames.read(line)
+                or self._inbox.read(line)
+            ):
+                messages.append(message)
         return messages
 
     def send(self, message: Request | Notification | Response | ErrorResponse) -> bytes:

@@ -2,16 +2,20 @@
 
 from codecs import BOM_UTF8
 from io import BytesIO
-from typing import NamedTuple
+from typing import NamedTuple, final
+
+from acp_schema._connection.salvage import REACH, hides_an_answers_id
 
 DEFAULT_LINE_LIMIT = 32 * 1024 * 1024
-_HEAD_SIZE = 1024
 
 
+@final
 class Overlong(NamedTuple):
-    """A line past the limit. Only its start is kept, to find out what it was."""
+    """A line past the limit. Only its ends are kept, to find out what it was."""
 
     head: bytes
+    tail: bytes
+    """Empty unless it is needed. If it is, the line is not reported before it ends."""
 
 
 def content_of(line: bytes) -> bytes:
@@ -24,7 +28,7 @@ class Lines:
         self.room = limit
         """The longest chunk that can be taken as a whole line: -1 in the middle of one."""
         self._partial = bytearray()
-        self._discarding = False
+        self._discarding: Overlong | None = None
 
     def split(self, chunk: bytes) -> list[bytes | Overlong]:
         """The lines that this chunk completes, each with its newline. An empty chunk ends the stream."""
@@ -36,8 +40,10 @@ class Lines:
             self._extend(pieces.pop(0), lines)
             if not self._discarding:
                 lines.append(bytes(self._partial))
+            elif self._discarding.tail:
+                lines.append(self._discarding)
             self._partial = bytearray()
-            self._discarding = False
+            self._discarding = None
         if len(chunk) <= self.limit:
             lines += pieces
         else:
@@ -49,12 +55,15 @@ class Lines:
 
     def _extend(self, piece: bytes, lines: list[bytes | Overlong]) -> None:
         if self._discarding:
+            head, tail = self._discarding
+            self._discarding = Overlong(head, tail and (tail + piece[-REACH:])[-REACH:])
             return
         self._partial += piece
         if overlong := self._overlong(self._partial):
-            lines.append(overlong)
+            if not overlong.tail:
+                lines.append(overlong)
             self._partial = bytearray()
-            self._discarding = True
+            self._discarding = overlong
 
     def _overlong(self, line: bytes | bytearray) -> Overlong | None:
         """A BOM and the line's ending do not count, so that they change nothing."""
@@ -64,4 +73,5 @@ class Lines:
         ending = 2 if line.endswith(b"\r\n") else line.endswith((b"\n", b"\r"))
         if len(line) - start - ending <= self.limit:
             return None
-        return Overlong(bytes(line[start : start + min(_HEAD_SIZE, self.limit)]))
+        head = bytes(line[start : start + min(REACH, self.limit)])
+        return Overlong(head, bytes(line[-REACH:]) if hides_an_answers_id(head) else b"")

@@ -13,7 +13,7 @@ from acp_schema._codec.recovery import Listener, Recovery
 from acp_schema._codec.routes import Route
 from acp_schema._connection.chunks import UPDATE
 from acp_schema._connection.frames import Frames
-from acp_schema._connection.framing import content_of
+from acp_schema._connection.framing import Overlong, content_of
 from acp_schema._connection.lines_out import error_reply
 from acp_schema._connection.negotiation import HANDSHAKES, Versions
 from acp_schema._connection.salvage import salvage_envelope
@@ -75,10 +75,11 @@ class Inbox:
             self._frames.learn(line, params)
         return Notification(route.name or method, params)
 
-    def overlong(self, head: bytes, limit: int) -> Invalid:
+    def overlong(self, line: Overlong, limit: int) -> Invalid:
+        head, tail = line
         reason = f"the line is longer than the limit of {limit} bytes; it starts with {quote(head)}"
         error = DecodeError(reason, "$", Code.INVALID_REQUEST)
-        return self._past_limit(error, salvage_envelope(head, is_whole=False), b"")
+        return self._past_limit(error, salvage_envelope(head + tail, is_whole=bool(tail)), b"")
 
     def _report(self, recovery: Recovery) -> None:
         self._recovered = True
@@ -188,7 +189,9 @@ class Inbox:
         error = fault.for_reader()
         if isinstance(fault, json_text.PastLimit):
             return self._past_limit(error, salvage_envelope(content, is_whole=True), content)
-        envelope = salvage_envelope(content, is_whole=False) if self._pending else {}
+        envelope = (
+            salvage_envelope(content, is_whole=isinstance(fault, json_text.NotUtf8)) if self._pending else {}
+        )
         invalid = (
             self._past_limit(error, envelope, content) if envelope and "method" not in envelope else None
         )
