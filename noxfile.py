@@ -85,7 +85,8 @@ def package(session: nox.Session) -> None:
     session.install(*folder.glob("*.whl"))
     session.chdir(folder)
     session.run("python", examples / "client.py", "python", examples / "proxy.py")
-    for command in (["features"], ["schema"], ["check", "--help"]):
+    Path("stream.jsonl").write_text('{"jsonrpc":"2.0","method":"session/cancel","params":{"sessionId":"s"}}')
+    for command in (["features"], ["schema"], ["check", "stream.jsonl"]):
         session.run("acp-schema", *command, silent=True)
 
 
