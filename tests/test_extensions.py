@@ -215,10 +215,15 @@ def test_a_local_class_works_once_its_names_are_resolved():
 
 def test_a_class_that_two_methods_share_needs_the_method(ends):
     client, _ = ends
+    client.request(Search("q"))
+    client.notify(Tree([]))
     client.codec.register("_acme/grep", Search, Hits)
+    client.codec.register("_acme/forest", Tree)
 
     with refused("$.params", EncodeError, "several extensions"):
         client.request(Search("q"))
+    with refused("$.params", EncodeError, "several extensions"):
+        client.notify(Tree([]))
     assert b"_acme/grep" in client.request(Search("q"), "_acme/grep")[1]
 
 

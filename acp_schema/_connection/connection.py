@@ -141,10 +141,7 @@ class Connection:
         """The line of a notification. Only an unregistered extension needs its `method`."""
         if method is not None:
             return self.send(Notification(method, params))
-        try:
-            write = self._tables.writers_by_class[type(params)]
-        except KeyError:
-            write = self._tables.writer_for_class(type(params))
+        write = self._tables.writers_by_class.get(type(params)) or self._tables.writer_for_class(type(params))
         line: bytes = write(params)
         return line
 

@@ -58,11 +58,16 @@ class Tables:
         return route
 
     def request_method(self, cls: type) -> str:
-        method = self.methods_by_class[cls] = self._method_out(cls, True)
+        method = self._method_out(cls, True)
+        if _is_settled(method):
+            self.methods_by_class[cls] = method
         return method
 
     def writer_for_class(self, cls: type) -> Hook:
-        write = self.writers_by_class[cls] = self.writer_for_method(self._method_out(cls, False))
+        method = self._method_out(cls, False)
+        write = self.writers_by_method.get(method) or self.writer_for_method(method)
+        if _is_settled(method):
+            self.writers_by_class[cls] = write
         return write
 
     def writer_for_method(self, method: str) -> Hook:
@@ -81,6 +86,11 @@ class Tables:
         if self._side and not route.is_sent_by(self._side):
             raise EncodeError(f"the {self._side} does not send {route.name}", "$.method")
         return route.name
+
+
+def _is_settled(method: str) -> bool:
+    """An extension's class may yet be registered for another method too."""
+    return not method.startswith("_")
 
 
 def _write_notification(method: str, hook: Hook, params: Any) -> bytes:
