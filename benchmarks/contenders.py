@@ -57,15 +57,12 @@ class Contender:
         self.plain = [message[workload.key] for message in workload.messages]
 
     def job(self, interface: str) -> Job | None:
-        lines = self.workload.lines
         texts = [orjson.dumps(payload) for payload in self.plain]
         match interface:
             case "receive":
-                return Job(self.receiver, lines)
+                return Job(self.receiver, self.workload.lines)
             case "receive 64K":
-                stream = b"".join(lines)
-                reads = [stream[start : start + READ_SIZE] for start in range(0, len(stream), READ_SIZE)]
-                return Job(self.stream_receiver, reads)
+                return self.in_pieces(READ_SIZE)
             case "send":
                 return Job(self.sender, self.messages())
             case "shortcut":
@@ -78,6 +75,10 @@ class Contender:
                 tokens = [payload["update"]["content"]["text"] for payload in self.plain]
                 return Job(self.streamer if interface == "text_stream" else lambda: self.build, tokens)
         return None
+
+    def in_pieces(self, size: int) -> Job:
+        stream = b"".join(self.workload.lines)
+        return Job(self.stream_receiver, [stream[at : at + size] for at in range(0, len(stream), size)])
 
     def reading(self, call: Call | None, inputs: list[Any]) -> Any:
         return call and Job(lambda: call, inputs)
@@ -134,7 +135,7 @@ class Ours(Contender):
     def messages(self) -> list[Any]:
         return self.receiver()(b"".join(self.workload.lines))
 
-    # Each pass has a new connection, so that it remembers nothing from the pass before.
+    # Each pass has a new connection, which has no frame for reading. The codec keeps those for writing.
     def receiver(self) -> Call:
         connection = Connection(self.codec, side="agent" if self.workload.is_request else "client")
         if self.workload.key == "result":

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from operator import methodcaller
 from typing import Any
 
-from contenders import Contender, Orjson, Ours, codec_for
+from contenders import Orjson, Ours, codec_for
 from timing import Job, race
 from workloads import UPDATE, Author, Workload, line_of, workload
 
@@ -45,16 +45,14 @@ def held_by(contender: type, workload: Workload) -> int:
     return memory(contender(workload).job("receive 64K"))[0]
 
 
-def in_pieces(contender: Contender) -> Job:
-    stream = b"".join(contender.workload.lines)
-    return Job(contender.stream_receiver, [stream[at : at + PIECE] for at in range(0, len(stream), PIECE)])
-
-
 def tenfold(name: str, rounds: int) -> list[tuple[str, float, float, float]]:
     """The factors by which our time, orjson's time and our peak memory grow when the input grows by ten."""
     sizes = [GROWING[name](Author(1, 0), scale) for scale in (1, 10)]
     rows = []
-    for interface, job_of in (("receive, 4 KiB at a time", in_pieces), ("send", methodcaller("job", "send"))):
+    for interface, job_of in (
+        ("receive, 4 KiB at a time", methodcaller("in_pieces", PIECE)),
+        ("send", methodcaller("job", "send")),
+    ):
         jobs = [job_of(kind(size)) for kind in (Ours, Orjson) for size in sizes]
         small, large, small_floor, large_floor = race(dict(enumerate(jobs)), rounds).values()
         peaks = memory(jobs[1])[1] / memory(jobs[0])[1]

@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 from contextlib import contextmanager
+from functools import cache
 
 import pytest
 
@@ -25,6 +26,12 @@ def needs(*flags):
 
 def lacks(flag):
     return pytest.mark.skipif(flag in FEATURES, reason=f"needs a build without {flag}")
+
+
+@cache
+def keeping(codec, keep_unknown=True):
+    """The same build, with `keep_unknown`."""
+    return Codec(codec.types, keep_unknown=True) if keep_unknown else codec
 
 
 def line(**members):

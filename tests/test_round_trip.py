@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from jsonschema import Draft202012Validator
 from strategies import classes_of, mutations, values
-from support import CODECS, read
+from support import CODECS, keeping, read
 
-from acp_schema import Codec, DecodeError
+from acp_schema import DecodeError
 from acp_schema._codec import shapes
 
 
@@ -28,11 +28,6 @@ def is_type(annotation):
 @cache
 def schema(codec):
     return codec.json_schema()
-
-
-@cache
-def keeping(codec):
-    return Codec(codec.types, keep_unknown=True)
 
 
 every_type = pytest.mark.parametrize(
@@ -66,7 +61,7 @@ def test_a_value_survives_the_wire_and_fits_the_schema(codec, name, data):
 def test_a_mutation_is_refused_or_can_be_written_back(codec, name, data, keep_unknown):
     kind = getattr(codec.types, name)
     plain = data.draw(mutations(codec.unstructure(data.draw(values(codec, kind)), kind)))
-    codec = keeping(codec) if keep_unknown else codec
+    codec = keeping(codec, keep_unknown)
     try:
         value = read(codec, plain, kind)
     except DecodeError:

@@ -1,15 +1,14 @@
 """The shortcuts for `session/update` give exactly what the general path gives."""
 
 import json
-from functools import cache
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from strategies import texts, values
-from support import chunk, notification_class, update_line
+from support import chunk, keeping, notification_class, update_line
 
-from acp_schema import Codec, Connection, Invalid, Notification
+from acp_schema import Connection, Invalid, Notification
 from acp_schema._connection import inbox
 
 TEMPLATES = [
@@ -62,11 +61,6 @@ FILLINGS = [
 runs = st.tuples(st.sampled_from(TEMPLATES), st.lists(st.sampled_from(FILLINGS), max_size=4))
 
 
-@cache
-def variant(codec, keep_unknown):
-    return Codec(codec.types, keep_unknown=keep_unknown)
-
-
 def outcome(codec, messages):
     """Equality leaves out the unknown keys, and takes `1.0` for `1`. What is written back does not."""
     writer = Connection(codec, side="agent")
@@ -88,7 +82,7 @@ def assert_read_as_if_alone(codec, lines, listening):
 def test_a_look_alike_line_is_read_as_if_it_came_alone(codec, template, keep_unknown):
     lines = [template.replace(b'"@"', filling) for last in FILLINGS for filling in [b'"same"'] * 4 + [last]]
 
-    assert_read_as_if_alone(variant(codec, keep_unknown), lines, listening=keep_unknown)
+    assert_read_as_if_alone(keeping(codec, keep_unknown), lines, listening=keep_unknown)
 
 
 @settings(max_examples=200)
@@ -96,7 +90,7 @@ def test_a_look_alike_line_is_read_as_if_it_came_alone(codec, template, keep_unk
 def test_any_mix_of_lines_is_read_as_if_each_came_alone(codec, runs, keep_unknown, listening):
     lines = [text.replace(b'"@"', filling) for text, ends in runs for filling in [b'"same"'] * 3 + ends]
 
-    assert_read_as_if_alone(variant(codec, keep_unknown), lines, listening)
+    assert_read_as_if_alone(keeping(codec, keep_unknown), lines, listening)
 
 
 @pytest.mark.parametrize("sessions", [["a"], ["a", "b", "c"]])
@@ -109,7 +103,7 @@ def test_ordinary_streams_do_take_the_shortcuts(client, monkeypatch, sessions):
 
 
 def test_messages_share_nothing_that_can_change(codec):
-    client = Connection(variant(codec, True), side="client")
+    client = Connection(keeping(codec), side="client")
     text = update_line(chunk("t", _meta={"a": {"b": 1}}, unknown=[1]))
     for _ in range(6):
         [message] = client.receive(text)

@@ -13,8 +13,8 @@ from acp_schema._cli.observer import Observer, Reading, codec_for
 from acp_schema._connection.negotiation import HANDSHAKES
 from acp_schema._errors import FeatureError
 from acp_schema._faults import quote
-from acp_schema._features import FLAGS, PROTOCOL_V2
-from acp_schema._messages import ErrorResponse, Id, Invalid, Message, Notification, Request, Response
+from acp_schema._features import FLAGS, PROTOCOL_V2, UMBRELLA
+from acp_schema._messages import ErrorResponse, Id, Invalid, Message, Request, Response
 
 _EVERY_FLAG = frozenset(FLAGS)
 _SENDERS = {"agent": "client", "client": "agent"}
@@ -43,9 +43,7 @@ class Checker:
         if message is None:
             return
         self.messages += 1
-        if type(message) is Notification:
-            pass
-        elif isinstance(message, Response | ErrorResponse) or (
+        if isinstance(message, Response | ErrorResponse) or (
             type(message) is Invalid and message.is_response
         ):
             reading, answers = yield from self._pair(number, line, message.id, reading)
@@ -108,8 +106,8 @@ class Checker:
         error = invalid.error
         if refuses(self._features):
             return Finding(number, "fault", error.path, error.reason)
-        flags = [flag for flag in FLAGS if refuses(self._features | {flag})] or ["unstable"]
-        return Finding(number, "note", error.path, f"with the feature {flags[0]}, a fault: {error.reason}")
+        flag = next((flag for flag in FLAGS if refuses(self._features | {flag})), UMBRELLA)
+        return Finding(number, "note", error.path, f"with the feature {flag}, a fault: {error.reason}")
 
     def _gates(self, number: int, message: Message, version: int) -> Iterator[Finding]:
         """Writing the payload in the chosen build finds what that lacks, one flag at a time."""

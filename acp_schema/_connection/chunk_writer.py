@@ -21,8 +21,6 @@ from acp_schema._connection.chunks import Level, chunk_classes, is_json_object, 
 from acp_schema._connection.lines_out import notification_frame
 from acp_schema._wire import UNKNOWN_SLOT
 
-# A line that is no longer than this cannot be nested past the limit.
-_SURELY_SHALLOW = 2 * json_text.MAX_DEPTH
 _MOST_FRAMES = 1024
 _LONGEST_FRAME = 512
 _TEXT = "content.text"
@@ -86,8 +84,7 @@ def _emit_chunk(source: Source, build: Build, levels: tuple[Level, Level, Level]
             with source.block(f"if {' and '.join(guards) or True}"):
                 parts = _cut(general(_sample(levels, probes)), probes)
                 if any(map(is_json_object, chosen)):
-                    source.line(f"line = join(({', '.join(map(_expression, parts))}))")
-                    source.when(f"len(line) <= {_SURELY_SHALLOW}", "return line")
+                    source.line(f"return join(({', '.join(map(_expression, parts))}))")
                 else:
                     frames = _FramesByIds(parts)
                     frame = f"{source.bind(frames, 'FRAMES')}[{', '.join(frames.ids)}]"

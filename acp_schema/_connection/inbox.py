@@ -189,16 +189,15 @@ class Inbox:
         error = fault.for_reader()
         if isinstance(fault, json_text.PastLimit):
             return self._past_limit(error, salvage_envelope(content, is_whole=True), content)
-        envelope = (
-            salvage_envelope(content, is_whole=isinstance(fault, json_text.NotUtf8)) if self._pending else {}
-        )
-        invalid = (
-            self._past_limit(error, envelope, content) if envelope and "method" not in envelope else None
-        )
-        if invalid is None or invalid.method is None:
-            return Invalid(error, content, reply=error_reply(None, error))
-        invalid.reply = error_reply(None, error)
-        return invalid
+        reply = error_reply(None, error)
+        if self._pending:
+            envelope = salvage_envelope(content, is_whole=isinstance(fault, json_text.NotUtf8))
+            if envelope and "method" not in envelope:
+                answer = self._past_limit(error, envelope, content)
+                if answer.method is not None:
+                    answer.reply = reply
+                    return answer
+        return Invalid(error, content, reply=reply)
 
     def _past_limit(self, error: DecodeError, envelope: dict[str, Any], content: bytes) -> Invalid:
         """Treat a line as what its envelope says that it is."""
