@@ -8,10 +8,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from acp_schema._codec.codec import Codec
-from acp_schema._codec.recovery import Recovery
 from acp_schema._connection.connection import Connection
 from acp_schema._errors import AcpError, Code, DecodeError, EncodeError, FeatureError, UsageError
-from acp_schema._markers import (
+from acp_schema._hooks.recovery import Recovery
+from acp_schema._model.markers import (
     UNSET,
     Custom,
     DefaultOnError,
@@ -21,8 +21,8 @@ from acp_schema._markers import (
     Unset,
     WireName,
 )
-from acp_schema._messages import ErrorResponse, Invalid, Message, Notification, Request, Response
-from acp_schema._wire import Extensible, wire
+from acp_schema._model.messages import ErrorResponse, Invalid, Message, Notification, Request, Response
+from acp_schema._model.wire import Extensible, wire
 
 __all__ = [
     "UNSET",

@@ -7,13 +7,12 @@ from typing import Any
 import attrs
 
 from acp_schema import Codec
-from acp_schema import _markers as markers
-from acp_schema._codec import shapes
-from acp_schema._codec.shapes import Field, Shape
-from acp_schema._docstrings import field_docstring
-from acp_schema._features import FLAGS, PROTOCOL_V2
+from acp_schema._model import markers, shapes
+from acp_schema._model.docstrings import field_docstring
+from acp_schema._model.features import FLAGS, PROTOCOL_V2
+from acp_schema._model.shapes import Field, Shape
+from acp_schema._model.wire import markers_of
 from acp_schema._schema.catalog import Catalog
-from acp_schema._wire import markers_of
 
 LENIENCY = {markers.DefaultOnError: "lenient", markers.DefaultOnNull: "null is empty"}
 

@@ -16,7 +16,7 @@ with atheris.instrument_imports(include=["acp_schema"]):
     from support import chunk, line, update_line
 
     from acp_schema import Codec, Connection, DecodeError, Invalid, Request, v1, v2
-    from acp_schema._codec.source import Source
+    from acp_schema._hooks.source import Source
 
 # The hooks are generated, so no import brings them.
 _compile = Source.compile

@@ -6,9 +6,8 @@ import attrs
 from hypothesis import strategies as st
 
 from acp_schema import EncodeError
-from acp_schema import _markers as markers
-from acp_schema._codec import shapes
-from acp_schema._wire import markers_of
+from acp_schema._model import markers, shapes
+from acp_schema._model.wire import markers_of
 
 AWKWARD = ["\ud83d", "\u2028", "\n", "\0", '"', "\\", "é", "🙂", "+", '"text":', "}}"]
 texts = st.lists(st.sampled_from(["a", "Z", " ", *AWKWARD]), max_size=4).map("".join)

@@ -9,7 +9,7 @@ from strategies import classes_of
 from support import FEATURES, FORK, PROMPT, PROTOCOL_V2, V1, lacks, line, needs, read, refused, written
 
 from acp_schema import Codec, FeatureError, Request, v1, v2
-from acp_schema._features import FLAGS
+from acp_schema._model.features import FLAGS
 
 SUGGESTIONS, CURSORS = "unstable_prompt_suggestions", "unstable_session_cursors"
 FORK_LINE = line(id=1, method="session/fork", params={"sessionId": "s", "cwd": "/"})

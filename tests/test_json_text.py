@@ -8,7 +8,7 @@ import pytest
 from support import V1, chunk, line, nested, notification_class, refused, update_line
 
 from acp_schema import AcpError, Connection, DecodeError, EncodeError, Invalid, Notification, v1
-from acp_schema._codec.long_strings import LONG
+from acp_schema._json.long_strings import LONG
 
 EXACT = [
     "\ud83d",

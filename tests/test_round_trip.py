@@ -12,7 +12,7 @@ from strategies import classes_of, mutations, values
 from support import CODECS, keeping, read
 
 from acp_schema import DecodeError
-from acp_schema._codec import shapes
+from acp_schema._model import shapes
 
 
 def names_in(codec):

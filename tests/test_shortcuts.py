@@ -9,7 +9,7 @@ from strategies import texts, values
 from support import chunk, keeping, notification_class, update_line
 
 from acp_schema import Connection, Invalid, Notification
-from acp_schema._connection import inbox
+from acp_schema._connection import incoming
 
 TEMPLATES = [
     update_line(update)
@@ -97,7 +97,7 @@ def test_any_mix_of_lines_is_read_as_if_each_came_alone(codec, runs, keep_unknow
 def test_ordinary_streams_do_take_the_shortcuts(client, monkeypatch, sessions):
     lines = [update_line(chunk(str(number)), session) for number in range(8) for session in sessions]
     client.receive(b"".join(lines))
-    monkeypatch.delattr(inbox.Inbox, "read")
+    monkeypatch.delattr(incoming.Inbox, "read")
 
     assert [message.params.update.content.text for message in client.receive(b"".join(lines))][-1] == "7"
 

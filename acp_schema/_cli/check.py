@@ -8,7 +8,7 @@ from typing import BinaryIO
 
 from acp_schema._cli.checker import Checker, Finding
 from acp_schema._cli.progress import Progress
-from acp_schema._connection.framing import DEFAULT_LINE_LIMIT
+from acp_schema._connection.lines import DEFAULT_LINE_LIMIT
 
 # Enough of any line to tell whether it is past the limit, which counts neither a BOM nor the ending.
 _LONGEST_READ = DEFAULT_LINE_LIMIT + 16

@@ -13,8 +13,8 @@ from acp_schema._cli.observer import Observer, Reading, codec_for
 from acp_schema._connection.negotiation import HANDSHAKES
 from acp_schema._errors import FeatureError
 from acp_schema._faults import quote
-from acp_schema._features import FLAGS, PROTOCOL_V2, UMBRELLA
-from acp_schema._messages import ErrorResponse, Id, Invalid, Message, Request, Response
+from acp_schema._model.features import FLAGS, PROTOCOL_V2, UMBRELLA
+from acp_schema._model.messages import ErrorResponse, Id, Invalid, Message, Request, Response
 
 _EVERY_FLAG = frozenset(FLAGS)
 _SENDERS = {"agent": "client", "client": "agent"}

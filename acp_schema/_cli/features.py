@@ -8,11 +8,11 @@ from types import ModuleType
 import attrs
 
 from acp_schema import v1, v2
-from acp_schema._codec import shapes
-from acp_schema._features import FLAGS, PROTOCOL_V2, UMBRELLA
-from acp_schema._markers import Requires
+from acp_schema._model import shapes
+from acp_schema._model.features import FLAGS, PROTOCOL_V2, UMBRELLA
+from acp_schema._model.markers import Requires
+from acp_schema._model.wire import markers_of
 from acp_schema._schema.catalog import Catalog
-from acp_schema._wire import markers_of
 
 
 def describe_features(enabled: frozenset[str]) -> Iterator[str]:

@@ -5,7 +5,7 @@ from collections.abc import Hashable
 from hashlib import sha256
 from typing import NamedTuple
 
-from acp_schema._messages import Id
+from acp_schema._model.messages import Id
 
 MOST_IDS = 10_000
 _LONGEST_KEPT = 100

@@ -13,7 +13,7 @@ from acp_schema._cli.check import check_files
 from acp_schema._cli.features import describe_features
 from acp_schema._cli.observer import codec_for
 from acp_schema._errors import FeatureError
-from acp_schema._features import ENVIRONMENT_VARIABLE, resolve_features
+from acp_schema._model.features import ENVIRONMENT_VARIABLE, resolve_features
 
 MISUSE = 2
 INTERRUPTED = 130

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from acp_schema import v1, v2
 from acp_schema._codec.codec import Codec
-from acp_schema._codec.recovery import Recovery
 from acp_schema._connection.connection import Connection
 from acp_schema._connection.tables import Tables
-from acp_schema._features import PROTOCOL_V2
-from acp_schema._messages import Id, Message
+from acp_schema._hooks.recovery import Recovery
+from acp_schema._model.features import PROTOCOL_V2
+from acp_schema._model.messages import Id, Message
 
 
 @lru_cache(maxsize=64)

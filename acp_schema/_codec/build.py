@@ -13,19 +13,20 @@ from typing import Any, NamedTuple
 
 import attrs
 
-from acp_schema._codec import shapes, unions
-from acp_schema._codec.checks import as_key
-from acp_schema._codec.emitter import Emitter
-from acp_schema._codec.shapes import Field, Shape
-from acp_schema._codec.source import Hook
-from acp_schema._codec.structure import ObjectStructure, Structure
-from acp_schema._codec.tagging import Tagging, Tags, tagging_of, tags_of
-from acp_schema._codec.unstructure import ObjectUnstructure, Unstructure
 from acp_schema._errors import UsageError
 from acp_schema._faults import Fault, class_name, gated, mismatch
-from acp_schema._markers import ExtraKeys, Requires
-from acp_schema._rules import Rule
-from acp_schema._wire import WireObject, is_ours, markers_of
+from acp_schema._hooks import unions
+from acp_schema._hooks.checks import as_key
+from acp_schema._hooks.emitter import Emitter
+from acp_schema._hooks.source import Hook
+from acp_schema._hooks.structure import ObjectStructure, Structure
+from acp_schema._hooks.unstructure import ObjectUnstructure, Unstructure
+from acp_schema._model import shapes
+from acp_schema._model.markers import ExtraKeys, Requires
+from acp_schema._model.rules import Rule
+from acp_schema._model.shapes import Field, Shape
+from acp_schema._model.tagging import Tagging, Tags, tagging_of, tags_of
+from acp_schema._model.wire import WireObject, is_ours, markers_of
 
 
 class Layout(NamedTuple):

@@ -9,19 +9,20 @@ from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 import orjson
 
-from acp_schema._codec import json_text, shapes
+from acp_schema._codec import json_text
 from acp_schema._codec.build import Build
 from acp_schema._codec.json_text import Text
-from acp_schema._codec.long_strings import LONG, load_long
 from acp_schema._codec.reading import read_payload
-from acp_schema._codec.recovery import Listener
 from acp_schema._codec.routes import Routes
-from acp_schema._codec.source import Hook
 from acp_schema._codec.writing import write_payload
 from acp_schema._errors import UsageError
 from acp_schema._faults import Fault, gated
-from acp_schema._features import PROTOCOL_V2, resolve_features
-from acp_schema._wire import WireObject
+from acp_schema._hooks.recovery import Listener
+from acp_schema._hooks.source import Hook
+from acp_schema._json.long_strings import LONG, load_long
+from acp_schema._model import shapes
+from acp_schema._model.features import PROTOCOL_V2, resolve_features
+from acp_schema._model.wire import WireObject
 
 if TYPE_CHECKING:
     import cattrs

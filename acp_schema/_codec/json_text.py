@@ -12,9 +12,9 @@ from typing import Any, NoReturn, TypeAlias
 
 import orjson
 
-from acp_schema._codec.checks import as_key
 from acp_schema._errors import Code
 from acp_schema._faults import Fault, mismatch, quote
+from acp_schema._hooks.checks import as_key
 
 Text: TypeAlias = bytes | bytearray | memoryview | str
 

@@ -9,9 +9,9 @@ from typing import Any
 from acp_schema._codec import json_text
 from acp_schema._codec.depth import check_depth, is_deep
 from acp_schema._codec.doubts import is_doubtful, is_harmless
-from acp_schema._codec.recovery import Journal, Listener, recoveries
-from acp_schema._codec.source import Hook
 from acp_schema._faults import Fault
+from acp_schema._hooks.recovery import Journal, Listener, recoveries
+from acp_schema._hooks.source import Hook
 
 UNBOUNDED = object()
 """The note of a user's type that may nest to any depth."""

@@ -7,14 +7,14 @@ from typing import Any
 
 import attrs
 
-from acp_schema._codec import shapes
 from acp_schema._codec.build import Build
 from acp_schema._codec.depth import check_depth
-from acp_schema._codec.source import Hook
 from acp_schema._errors import EncodeError, UsageError
 from acp_schema._faults import Fault, class_name, describe, quote
-from acp_schema._methods import Method, Side
-from acp_schema._wire import is_ours
+from acp_schema._hooks.source import Hook
+from acp_schema._model import shapes
+from acp_schema._model.methods import Method, Side
+from acp_schema._model.wire import is_ours
 
 
 class Route:

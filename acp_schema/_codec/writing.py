@@ -6,8 +6,8 @@ from orjson import JSONEncodeError, dumps
 
 from acp_schema._codec import json_text
 from acp_schema._codec.json_text import STRICT
-from acp_schema._codec.source import Hook
 from acp_schema._faults import Fault
+from acp_schema._hooks.source import Hook
 
 
 def write_payload(hook: Hook, value: Any, path: str) -> bytes:

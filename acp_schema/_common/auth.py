@@ -4,8 +4,8 @@ from typing import Annotated, Literal, TypeAlias
 
 from attrs import field
 
-from acp_schema._markers import Custom, Lenient, Named, Sifted
-from acp_schema._wire import Extensible, wire
+from acp_schema._model.markers import Custom, Lenient, Named, Sifted
+from acp_schema._model.wire import Extensible, wire
 
 __all__ = [
     "AuthAccount",

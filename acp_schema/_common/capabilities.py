@@ -2,9 +2,18 @@
 
 from typing import Annotated
 
-from acp_schema._features import ARCHIVE, FORK, OPTIONS, PROVIDERS, QUOTA, STATUS, SUGGESTIONS, SYSTEM_PROMPT
-from acp_schema._markers import DefaultOnError, Lenient, Requires
-from acp_schema._wire import Extensible, wire
+from acp_schema._model.features import (
+    ARCHIVE,
+    FORK,
+    OPTIONS,
+    PROVIDERS,
+    QUOTA,
+    STATUS,
+    SUGGESTIONS,
+    SYSTEM_PROMPT,
+)
+from acp_schema._model.markers import DefaultOnError, Lenient, Requires
+from acp_schema._model.wire import Extensible, wire
 
 __all__ = [
     "AuthStatusCapabilities",

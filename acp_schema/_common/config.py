@@ -3,9 +3,9 @@
 from typing import Annotated, Literal, TypeAlias
 
 from acp_schema._common.ids import SessionConfigId, SessionConfigValueId, SessionId
-from acp_schema._features import OPTIONS
-from acp_schema._markers import Custom, Inline, Lenient, Named, Requires, Shared, Tag
-from acp_schema._wire import Extensible, wire
+from acp_schema._model.features import OPTIONS
+from acp_schema._model.markers import Custom, Inline, Lenient, Named, Requires, Shared, Tag
+from acp_schema._model.wire import Extensible, wire
 
 __all__ = [
     "BooleanInitialSessionConfigOption",

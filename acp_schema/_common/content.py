@@ -4,8 +4,8 @@ from typing import Annotated, Any, Generic, Literal, Self, TypeAlias, TypeVar, c
 
 from attrs import evolve, field
 
-from acp_schema._markers import Custom, Named, Required
-from acp_schema._wire import Extensible, wire
+from acp_schema._model.markers import Custom, Named, Required
+from acp_schema._model.wire import Extensible, wire
 
 __all__ = ["SystemPromptMode"]
 

@@ -3,9 +3,9 @@
 from typing import Annotated, Literal, TypeAlias
 
 from acp_schema._common.ids import CompactionId, CursorId, MessageId, ToolCallId
-from acp_schema._features import CURSORS
-from acp_schema._markers import UNSET, Custom, Inline, Lenient, Named, OtherTag, Patch, Requires, Tag
-from acp_schema._wire import Extensible, OtherType, Patchable, wire
+from acp_schema._model.features import CURSORS
+from acp_schema._model.markers import UNSET, Custom, Inline, Lenient, Named, OtherTag, Patch, Requires, Tag
+from acp_schema._model.wire import Extensible, OtherType, Patchable, wire
 
 __all__ = [
     "AgentMessageCursorAnchor",

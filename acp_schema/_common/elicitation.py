@@ -5,7 +5,7 @@ from typing import Annotated, Literal, TypeAlias
 from attrs import field
 
 from acp_schema._common.ids import ElicitationId
-from acp_schema._markers import (
+from acp_schema._model.markers import (
     Extra,
     Inline,
     Int64,
@@ -18,7 +18,7 @@ from acp_schema._markers import (
     UInt32,
     UInt64,
 )
-from acp_schema._wire import Extensible, OtherType, wire
+from acp_schema._model.wire import Extensible, OtherType, wire
 
 __all__ = [
     "BooleanPropertySchema",

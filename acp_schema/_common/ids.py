@@ -2,7 +2,7 @@
 
 from typing import Annotated, TypeAlias
 
-from acp_schema._markers import Named
+from acp_schema._model.markers import Named
 
 __all__ = [
     "AuthMethodId",

@@ -3,10 +3,10 @@
 from typing import Any, TypeAlias
 
 from acp_schema._common.ids import McpRequestId, McpServerAcpId, SessionId, ToolCallId
-from acp_schema._features import MCP_OVER_ACP
-from acp_schema._markers import UNSET, Inline, Int32, JsonObject, Lenient, Patch, Requires, Tag
-from acp_schema._rules import Needs
-from acp_schema._wire import Extensible, OpenObject, wire
+from acp_schema._model.features import MCP_OVER_ACP
+from acp_schema._model.markers import UNSET, Inline, Int32, JsonObject, Lenient, Patch, Requires, Tag
+from acp_schema._model.rules import Needs
+from acp_schema._model.wire import Extensible, OpenObject, wire
 
 __all__ = [
     "ErrorMessageMcpResponse",

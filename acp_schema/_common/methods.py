@@ -1,6 +1,6 @@
 """The methods that both versions have."""
 
-from acp_schema._methods import Method, request
+from acp_schema._model.methods import Method, request
 
 COMMON_METHODS = (
     request("initialize", "agent", "Initialize"),

@@ -1,6 +1,6 @@
 """Names with values, as processes and HTTP have them."""
 
-from acp_schema._wire import Extensible, wire
+from acp_schema._model.wire import Extensible, wire
 
 __all__ = ["EnvVariable", "HttpHeader"]
 

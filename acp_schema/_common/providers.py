@@ -5,9 +5,9 @@ from typing import Annotated, Literal, TypeAlias
 from attrs import field
 
 from acp_schema._common.ids import ProviderId
-from acp_schema._features import PROVIDERS
-from acp_schema._markers import Custom, Lenient, Named, Requires, Sifted
-from acp_schema._wire import Extensible, wire
+from acp_schema._model.features import PROVIDERS
+from acp_schema._model.markers import Custom, Lenient, Named, Requires, Sifted
+from acp_schema._model.wire import Extensible, wire
 
 __all__ = [
     "DisableProviderRequest",

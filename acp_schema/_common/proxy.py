@@ -2,9 +2,9 @@
 
 from typing import Annotated, Any, TypeAlias
 
-from acp_schema._features import PROXY_CHAINS
-from acp_schema._markers import Named, Requires
-from acp_schema._wire import Extensible, wire
+from acp_schema._model.features import PROXY_CHAINS
+from acp_schema._model.markers import Named, Requires
+from acp_schema._model.wire import Extensible, wire
 
 __all__ = ["ProxySuccessorNotification", "ProxySuccessorRequest", "ProxySuccessorResponse"]
 

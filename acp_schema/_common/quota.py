@@ -3,9 +3,9 @@
 from typing import Annotated, Literal, TypeAlias
 
 from acp_schema._common.ids import QuotaMeterId, QuotaPoolId
-from acp_schema._features import QUOTA
-from acp_schema._markers import Custom, DateTime, Lenient, Named, Requires, Sifted
-from acp_schema._wire import Extensible, wire
+from acp_schema._model.features import QUOTA
+from acp_schema._model.markers import Custom, DateTime, Lenient, Named, Requires, Sifted
+from acp_schema._model.wire import Extensible, wire
 
 __all__ = [
     "QuotaMeter",

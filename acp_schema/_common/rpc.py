@@ -3,9 +3,9 @@
 from typing import Annotated, Any, TypeAlias
 
 from acp_schema._errors import Code
-from acp_schema._features import OVERLOADED, QUOTA
-from acp_schema._markers import KnownForms, Named, Range, Requires
-from acp_schema._messages import ErrorResponse, Notification, Request, Response
+from acp_schema._model.features import OVERLOADED, QUOTA
+from acp_schema._model.markers import KnownForms, Named, Range, Requires
+from acp_schema._model.messages import ErrorResponse, Notification, Request, Response
 
 __all__ = [
     "AgentNotification",

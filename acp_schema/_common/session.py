@@ -3,9 +3,9 @@
 from typing import Annotated, Literal, TypeAlias
 
 from acp_schema._common.ids import SessionId
-from acp_schema._features import ARCHIVE, STATUS
-from acp_schema._markers import Custom, Named, Requires
-from acp_schema._wire import Extensible, wire
+from acp_schema._model.features import ARCHIVE, STATUS
+from acp_schema._model.markers import Custom, Named, Requires
+from acp_schema._model.wire import Extensible, wire
 
 __all__ = [
     "ArchiveSessionRequest",

@@ -1,8 +1,8 @@
 """The parts of tool calls and permissions that both versions share."""
 
 from acp_schema._common.ids import PermissionOptionId, SessionId, TerminalId
-from acp_schema._markers import Tag
-from acp_schema._wire import Extensible, wire
+from acp_schema._model.markers import Tag
+from acp_schema._model.wire import Extensible, wire
 
 __all__ = ["SelectedPermissionOutcome", "SessionReference", "Terminal"]
 

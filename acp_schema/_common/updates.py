@@ -3,9 +3,9 @@
 from typing import Annotated, Literal, TypeAlias
 
 from acp_schema._common.ids import MessageId, PlanId, SessionId
-from acp_schema._features import TOKEN_USAGE
-from acp_schema._markers import UNSET, Custom, Lenient, Named, Patch, Requires, SchemaOnly, Tag, UInt64
-from acp_schema._wire import Extensible, Patchable, wire
+from acp_schema._model.features import TOKEN_USAGE
+from acp_schema._model.markers import UNSET, Custom, Lenient, Named, Patch, Requires, SchemaOnly, Tag, UInt64
+from acp_schema._model.wire import Extensible, Patchable, wire
 
 __all__ = [
     "CompactionStatus",

@@ -11,15 +11,15 @@ import orjson
 
 from acp_schema._codec import json_text
 from acp_schema._codec.build import Build
-from acp_schema._codec.checks import as_string
 from acp_schema._codec.depth import is_deep
 from acp_schema._codec.routes import Route
-from acp_schema._codec.shapes import Field
-from acp_schema._codec.source import Hook, Source
 from acp_schema._codec.writing import write_payload
 from acp_schema._connection.chunks import Level, chunk_classes, is_json_object, is_string, levels_of
-from acp_schema._connection.lines_out import notification_frame
-from acp_schema._wire import UNKNOWN_SLOT
+from acp_schema._connection.outgoing import notification_frame
+from acp_schema._hooks.checks import as_string
+from acp_schema._hooks.source import Hook, Source
+from acp_schema._model.shapes import Field
+from acp_schema._model.wire import UNKNOWN_SLOT
 
 _MOST_FRAMES = 1024
 _LONGEST_FRAME = 512

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple, get_args
 
-from acp_schema._codec import shapes
 from acp_schema._codec.build import Build
-from acp_schema._codec.shapes import Field
-from acp_schema._markers import Length
+from acp_schema._model import shapes
+from acp_schema._model.markers import Length
+from acp_schema._model.shapes import Field
 
 UPDATE = "session/update"
 

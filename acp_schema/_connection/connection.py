@@ -10,23 +10,23 @@ from collections.abc import Callable, Sequence
 from typing import get_args
 
 from acp_schema._codec.codec import Codec
-from acp_schema._codec.recovery import Listener
 from acp_schema._codec.routes import Route
 from acp_schema._codec.writing import write_payload
 from acp_schema._connection.chunk_writer import token_writer
 from acp_schema._connection.chunks import UPDATE
 from acp_schema._connection.frames import Frames
-from acp_schema._connection.framing import DEFAULT_LINE_LIMIT, Lines, Overlong
-from acp_schema._connection.inbox import Inbox
-from acp_schema._connection.lines_out import call_line, error_fields, error_line, result_line
+from acp_schema._connection.incoming import Inbox
+from acp_schema._connection.lines import DEFAULT_LINE_LIMIT, Lines, Overlong
 from acp_schema._connection.negotiation import HANDSHAKES, Versions
+from acp_schema._connection.outgoing import call_line, error_fields, error_line, result_line
 from acp_schema._connection.tables import Tables
 from acp_schema._errors import DecodeError, EncodeError, UsageError
 from acp_schema._faults import describe, gated, quote
-from acp_schema._features import PROXY_CHAINS
-from acp_schema._markers import JsonObject
-from acp_schema._messages import ErrorResponse, Id, Message, Notification, Request, Response
-from acp_schema._methods import Side
+from acp_schema._hooks.recovery import Listener
+from acp_schema._model.features import PROXY_CHAINS
+from acp_schema._model.markers import JsonObject
+from acp_schema._model.messages import ErrorResponse, Id, Message, Notification, Request, Response
+from acp_schema._model.methods import Side
 
 _SMALLEST_LINE_LIMIT = 16
 

@@ -12,10 +12,10 @@ from typing import Any, TypeAlias
 import orjson
 
 from acp_schema._connection.chunks import UPDATE
-from acp_schema._connection.lines_out import notification_frame
+from acp_schema._connection.outgoing import notification_frame
 from acp_schema._connection.recall import chunk_rememberer, session_rememberer
 from acp_schema._connection.tables import Tables
-from acp_schema._messages import Notification
+from acp_schema._model.messages import Notification
 
 Recall: TypeAlias = Callable[[bytes], Notification | None]
 

@@ -6,11 +6,11 @@ from typing import Any
 from acp_schema._codec.codec import Codec
 from acp_schema._codec.reading import read_payload
 from acp_schema._codec.routes import Route
-from acp_schema._codec.source import Hook
 from acp_schema._common.rpc import ProtocolVersion
 from acp_schema._errors import Code, DecodeError, UsageError
-from acp_schema._messages import Id
-from acp_schema._wire import wire
+from acp_schema._hooks.source import Hook
+from acp_schema._model.messages import Id
+from acp_schema._model.wire import wire
 
 HANDSHAKES = ("initialize", "proxy/initialize")
 

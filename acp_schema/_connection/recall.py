@@ -10,13 +10,13 @@ import orjson
 
 from acp_schema._codec.build import Build
 from acp_schema._codec.doubts import is_doubtful, is_harmless
-from acp_schema._codec.recovery import Journal
-from acp_schema._codec.source import Hook, Source
-from acp_schema._codec.unions import TaggedReader
 from acp_schema._connection.chunks import UPDATE, Level, is_json_object, is_string, levels_of, update_classes
 from acp_schema._faults import Fault
-from acp_schema._messages import Notification
-from acp_schema._wire import UNKNOWN_SLOT
+from acp_schema._hooks.recovery import Journal
+from acp_schema._hooks.source import Hook, Source
+from acp_schema._hooks.unions import TaggedReader
+from acp_schema._model.messages import Notification
+from acp_schema._model.wire import UNKNOWN_SLOT
 
 
 def chunk_rememberer(build: Build, notification: type, chunk: type) -> Hook:

@@ -5,14 +5,14 @@ from typing import Any
 
 from acp_schema._codec.build import Build
 from acp_schema._codec.routes import Route, Routes
-from acp_schema._codec.source import Hook
 from acp_schema._codec.writing import write_payload
 from acp_schema._connection.chunk_writer import update_writer
 from acp_schema._connection.chunks import UPDATE, chunk_classes
-from acp_schema._connection.lines_out import call_line
+from acp_schema._connection.outgoing import call_line
 from acp_schema._errors import Code, DecodeError, EncodeError
 from acp_schema._faults import quote
-from acp_schema._methods import Side
+from acp_schema._hooks.source import Hook
+from acp_schema._model.methods import Side
 
 _LONGEST_METHOD_ECHO = 64
 

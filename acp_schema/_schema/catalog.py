@@ -4,9 +4,9 @@ from importlib import import_module
 from types import ModuleType, UnionType
 from typing import Any, get_args
 
-from acp_schema._docstrings import docstring
-from acp_schema._markers import Inline, OtherTag
-from acp_schema._wire import own_markers
+from acp_schema._model.docstrings import docstring
+from acp_schema._model.markers import Inline, OtherTag
+from acp_schema._model.wire import own_markers
 
 
 class Catalog:

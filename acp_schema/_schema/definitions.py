@@ -5,15 +5,14 @@ from typing import Any, TypeAlias
 
 import attrs
 
-from acp_schema import _markers as markers
-from acp_schema._codec import shapes
 from acp_schema._codec.build import Build
-from acp_schema._codec.shapes import Field, Shape
-from acp_schema._codec.tagging import tagging_of
-from acp_schema._docstrings import field_docstring
-from acp_schema._rules import Needs, OptionalTag, Scoped
+from acp_schema._model import markers, shapes
+from acp_schema._model.docstrings import field_docstring
+from acp_schema._model.rules import Needs, OptionalTag, Scoped
+from acp_schema._model.shapes import Field, Shape
+from acp_schema._model.tagging import tagging_of
+from acp_schema._model.wire import markers_of, own_markers
 from acp_schema._schema.catalog import Catalog
-from acp_schema._wire import markers_of, own_markers
 
 Schema: TypeAlias = dict[str, Any]
 

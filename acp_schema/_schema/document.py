@@ -2,7 +2,7 @@
 
 from acp_schema._codec.build import Build
 from acp_schema._codec.routes import Routes
-from acp_schema._methods import Method
+from acp_schema._model.methods import Method
 from acp_schema._schema.definitions import Definitions, Schema, nullable, object_of
 
 # The envelopes are named for who sends them, and a proxy's for the methods that they carry.

@@ -5,8 +5,8 @@ from typing import TypeAlias
 from attrs import field
 
 from acp_schema._common.ids import AuthMethodId
-from acp_schema._markers import Lenient, NoTag, NullAsEmpty, Tag
-from acp_schema._wire import Extensible, wire
+from acp_schema._model.markers import Lenient, NoTag, NullAsEmpty, Tag
+from acp_schema._model.wire import Extensible, wire
 
 __all__ = [
     "AuthMethod",

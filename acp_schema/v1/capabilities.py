@@ -12,9 +12,9 @@ from acp_schema._common.capabilities import (
     ProvidersCapabilities,
     QuotaCapabilities,
 )
-from acp_schema._features import CURSORS, MCP_OVER_ACP, PROVIDERS, QUOTA, SUGGESTIONS
-from acp_schema._markers import DefaultOnError, Lenient, Requires
-from acp_schema._wire import Extensible, OpenObject, wire
+from acp_schema._model.features import CURSORS, MCP_OVER_ACP, PROVIDERS, QUOTA, SUGGESTIONS
+from acp_schema._model.markers import DefaultOnError, Lenient, Requires
+from acp_schema._model.wire import Extensible, OpenObject, wire
 
 __all__ = [
     "AgentAuthCapabilities",

@@ -2,8 +2,8 @@
 
 from typing import Annotated, TypeAlias
 
-from acp_schema._markers import Lenient, Named, Sifted, Tag
-from acp_schema._wire import Extensible, wire
+from acp_schema._model.markers import Lenient, Named, Sifted, Tag
+from acp_schema._model.wire import Extensible, wire
 
 __all__ = ["AvailableCommand", "AvailableCommandInput", "AvailableCommandsUpdate", "UnstructuredCommandInput"]
 

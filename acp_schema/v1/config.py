@@ -13,9 +13,9 @@ from acp_schema._common.config import (
 )
 from acp_schema._common.ids import SessionConfigGroupId, SessionConfigId, SessionConfigValueId
 from acp_schema._common.session import InSession
-from acp_schema._features import OPTIONS
-from acp_schema._markers import Inline, Lenient, Named, NoTag, Requires, SchemaOnly, Shared, Sifted, Tag
-from acp_schema._wire import Extensible, wire
+from acp_schema._model.features import OPTIONS
+from acp_schema._model.markers import Inline, Lenient, Named, NoTag, Requires, SchemaOnly, Shared, Sifted, Tag
+from acp_schema._model.wire import Extensible, wire
 
 __all__ = [
     "InitialSessionConfigOption",

@@ -5,8 +5,8 @@ from typing import Annotated, Literal, TypeAlias
 from attrs import field
 
 from acp_schema._common.content import TextBlock
-from acp_schema._markers import Int64, Lenient, Named, Sifted, Tag
-from acp_schema._wire import Extensible, wire
+from acp_schema._model.markers import Int64, Lenient, Named, Sifted, Tag
+from acp_schema._model.wire import Extensible, wire
 
 __all__ = [
     "Annotations",

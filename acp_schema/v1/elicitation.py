@@ -23,7 +23,7 @@ from acp_schema._common.elicitation import (
     TextField,
 )
 from acp_schema._common.ids import ElicitationId, SessionId, ToolCallId
-from acp_schema._markers import (
+from acp_schema._model.markers import (
     UNSET,
     AlwaysWritten,
     Extra,
@@ -37,8 +37,8 @@ from acp_schema._markers import (
     Unset,
     Uri,
 )
-from acp_schema._rules import Scoped
-from acp_schema._wire import Extensible, WireObject, wire
+from acp_schema._model.rules import Scoped
+from acp_schema._model.wire import Extensible, WireObject, wire
 from acp_schema.v1.rpc import RequestId
 
 __all__ = [

@@ -1,8 +1,8 @@
 """Files, as the client sees them, unsaved edits included."""
 
 from acp_schema._common.session import InSession
-from acp_schema._markers import UInt32
-from acp_schema._wire import Extensible, wire
+from acp_schema._model.markers import UInt32
+from acp_schema._model.wire import Extensible, wire
 
 __all__ = ["ReadTextFileRequest", "ReadTextFileResponse", "WriteTextFileRequest", "WriteTextFileResponse"]
 

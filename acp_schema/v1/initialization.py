@@ -7,9 +7,9 @@ from attrs import field
 
 from acp_schema._common.capabilities import Implementation
 from acp_schema._common.rpc import ProtocolVersion
-from acp_schema._features import PROXY_CHAINS
-from acp_schema._markers import AlwaysWritten, DefaultOnError, Lenient, Requires, Sifted
-from acp_schema._wire import Extensible, wire
+from acp_schema._model.features import PROXY_CHAINS
+from acp_schema._model.markers import AlwaysWritten, DefaultOnError, Lenient, Requires, Sifted
+from acp_schema._model.wire import Extensible, wire
 from acp_schema.v1.auth import AuthMethod
 from acp_schema.v1.capabilities import AgentCapabilities, ClientCapabilities
 

@@ -6,8 +6,8 @@ from attrs import field
 
 from acp_schema._common.mcp import McpServerAcp
 from acp_schema._common.pairs import EnvVariable, HttpHeader
-from acp_schema._markers import DefaultOnNull, NoTag, Required, Tag
-from acp_schema._wire import Extensible, wire
+from acp_schema._model.markers import DefaultOnNull, NoTag, Required, Tag
+from acp_schema._model.wire import Extensible, wire
 
 __all__ = ["McpServer", "McpServerHttp", "McpServerSse", "McpServerStdio"]
 

@@ -3,8 +3,8 @@
 from typing import Annotated, Literal, TypeAlias
 
 from acp_schema._common.ids import PlanId
-from acp_schema._markers import Lenient, Named, Sifted, Tag
-from acp_schema._wire import Extensible, wire
+from acp_schema._model.markers import Lenient, Named, Sifted, Tag
+from acp_schema._model.wire import Extensible, wire
 
 __all__ = [
     "Plan",

@@ -5,9 +5,9 @@ from typing import Annotated, Literal, TypeAlias
 
 from acp_schema._common.session import InSession
 from acp_schema._common.updates import Usage
-from acp_schema._features import SUGGESTIONS, TOKEN_USAGE
-from acp_schema._markers import DefaultOnError, Named, Requires, ShouldHaveItems
-from acp_schema._wire import Extensible, wire
+from acp_schema._model.features import SUGGESTIONS, TOKEN_USAGE
+from acp_schema._model.markers import DefaultOnError, Named, Requires, ShouldHaveItems
+from acp_schema._model.wire import Extensible, wire
 from acp_schema.v1.content import ContentBlock
 
 __all__ = ["CancelNotification", "PromptRequest", "PromptResponse", "PromptSuggestion", "StopReason"]

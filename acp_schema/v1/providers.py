@@ -1,9 +1,9 @@
 """Where the agent's models are served."""
 
 from acp_schema._common.providers import LlmProtocol, ProviderChange, ProviderSummary
-from acp_schema._features import PROVIDERS
-from acp_schema._markers import Requires
-from acp_schema._wire import Extensible, wire
+from acp_schema._model.features import PROVIDERS
+from acp_schema._model.markers import Requires
+from acp_schema._model.wire import Extensible, wire
 
 __all__ = ["ListProvidersResponse", "ProviderCurrentConfig", "ProviderInfo", "SetProviderRequest"]
 

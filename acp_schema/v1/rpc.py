@@ -4,8 +4,8 @@ from typing import Annotated, Any, TypeAlias
 
 from acp_schema._common.rpc import known_codes
 from acp_schema._errors import Code
-from acp_schema._markers import Int32, Int64, Lenient, Named
-from acp_schema._wire import Extensible, WireObject, wire
+from acp_schema._model.markers import Int32, Int64, Lenient, Named
+from acp_schema._model.wire import Extensible, WireObject, wire
 
 __all__ = ["CancelRequestNotification", "Error", "ErrorCode", "RequestId"]
 

@@ -5,9 +5,9 @@ from typing import Annotated
 from attrs import field
 
 from acp_schema._common.session import InSession, SessionArchiveFilter, SessionStatus
-from acp_schema._features import ARCHIVE, STATUS
-from acp_schema._markers import DefaultOnError, Lenient, Requires, Sifted
-from acp_schema._wire import Extensible, wire
+from acp_schema._model.features import ARCHIVE, STATUS
+from acp_schema._model.markers import DefaultOnError, Lenient, Requires, Sifted
+from acp_schema._model.wire import Extensible, wire
 
 __all__ = ["ListSessionsRequest", "ListSessionsResponse", "SessionInfo", "SessionStatusResponse"]
 

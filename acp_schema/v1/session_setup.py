@@ -7,9 +7,9 @@ from attrs import field
 
 from acp_schema._common.content import SystemPromptBase, TakesSystemPrompt
 from acp_schema._common.ids import CursorId, SessionId
-from acp_schema._features import CURSORS, FORK, OPTIONS, SYSTEM_PROMPT
-from acp_schema._markers import DefaultOnNull, Lenient, NullAsEmpty, Required, Requires, Sifted
-from acp_schema._wire import Extensible, wire
+from acp_schema._model.features import CURSORS, FORK, OPTIONS, SYSTEM_PROMPT
+from acp_schema._model.markers import DefaultOnNull, Lenient, NullAsEmpty, Required, Requires, Sifted
+from acp_schema._model.wire import Extensible, wire
 from acp_schema.v1.config import InitialSessionConfigOption, SessionConfigOption, SessionModeState
 from acp_schema.v1.content import ContentBlock
 from acp_schema.v1.mcp import McpServer

@@ -7,8 +7,8 @@ from attrs import field
 
 from acp_schema._common.ids import MessageId
 from acp_schema._common.updates import IdleReason, SessionMessagePatch, SubagentPatch, Usage
-from acp_schema._features import TOKEN_USAGE
-from acp_schema._markers import (
+from acp_schema._model.features import TOKEN_USAGE
+from acp_schema._model.markers import (
     UNSET,
     Custom,
     DefaultOnError,
@@ -20,8 +20,8 @@ from acp_schema._markers import (
     Sifted,
     Tag,
 )
-from acp_schema._rules import OptionalTag
-from acp_schema._wire import Extensible, OpenObject, WireObject, wire
+from acp_schema._model.rules import OptionalTag
+from acp_schema._model.wire import Extensible, OpenObject, WireObject, wire
 from acp_schema.v1.content import ContentBlock
 from acp_schema.v1.rpc import Error
 

@@ -5,8 +5,8 @@ from attrs import field
 from acp_schema._common.ids import TerminalId
 from acp_schema._common.pairs import EnvVariable
 from acp_schema._common.session import InSession
-from acp_schema._markers import Lenient, NullAsEmpty, UInt32, UInt64
-from acp_schema._wire import Extensible, wire
+from acp_schema._model.markers import Lenient, NullAsEmpty, UInt32, UInt64
+from acp_schema._model.wire import Extensible, wire
 
 __all__ = [
     "CreateTerminalRequest",

@@ -8,8 +8,8 @@ from attrs import field
 from acp_schema._common.ids import PermissionOptionId, ToolCallId
 from acp_schema._common.session import InSession
 from acp_schema._common.tool_call import SelectedPermissionOutcome, SessionReference, Terminal
-from acp_schema._markers import Implied, Inline, Lenient, Named, Sifted, Tag, UInt32, UnknownAs
-from acp_schema._wire import Extensible, WireObject, wire
+from acp_schema._model.markers import Implied, Inline, Lenient, Named, Sifted, Tag, UInt32, UnknownAs
+from acp_schema._model.wire import Extensible, WireObject, wire
 from acp_schema.v1.content import ContentBlock
 
 __all__ = [

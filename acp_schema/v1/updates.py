@@ -9,9 +9,9 @@ from acp_schema._common.cursor import CursorPatch
 from acp_schema._common.ids import CompactionId, MessageId
 from acp_schema._common.session import InSession
 from acp_schema._common.updates import CompactionStatus, Cost, Notice, PlanRemoved
-from acp_schema._features import SUGGESTIONS
-from acp_schema._markers import UNSET, Inline, Lenient, Patch, Requires, Sifted, Tag, UInt64
-from acp_schema._wire import Extensible, Patchable, wire
+from acp_schema._model.features import SUGGESTIONS
+from acp_schema._model.markers import UNSET, Inline, Lenient, Patch, Requires, Sifted, Tag, UInt64
+from acp_schema._model.wire import Extensible, Patchable, wire
 from acp_schema.v1.commands import AvailableCommandsUpdate
 from acp_schema.v1.config import SessionConfigOption, SessionModeId
 from acp_schema.v1.content import ContentBlock

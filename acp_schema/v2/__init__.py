@@ -2,7 +2,7 @@
 
 import typing as _typing
 
-from acp_schema import _namespace
+from acp_schema._model import lazy_exports as _lazy_exports
 
 from .methods import METHODS as METHODS
 
@@ -48,7 +48,7 @@ if _typing.TYPE_CHECKING:
     from .updates import *
 else:
     # The same modules, in the order in which a connection comes to need them.
-    _namespace.load_on_demand(
+    _lazy_exports.load_on_demand(
         globals(),
         """
         .._common.ids .._common.rpc .rpc .._common.capabilities .capabilities .._common.pairs .auth

@@ -6,8 +6,8 @@ from attrs import field
 
 from acp_schema._common.ids import AuthMethodId
 from acp_schema._common.pairs import EnvVariable
-from acp_schema._markers import Lenient, NullAsEmpty, OtherTag, Tag
-from acp_schema._wire import Extensible, OtherType, wire
+from acp_schema._model.markers import Lenient, NullAsEmpty, OtherTag, Tag
+from acp_schema._model.wire import Extensible, OtherType, wire
 
 __all__ = [
     "AuthMethod",

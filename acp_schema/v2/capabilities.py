@@ -10,9 +10,9 @@ from acp_schema._common.capabilities import (
     ProvidersCapabilities,
     QuotaCapabilities,
 )
-from acp_schema._features import MCP_OVER_ACP, PROVIDERS, QUOTA, SKILLS, SUGGESTIONS
-from acp_schema._markers import DefaultOnError, Lenient, Requires
-from acp_schema._wire import Extensible, wire
+from acp_schema._model.features import MCP_OVER_ACP, PROVIDERS, QUOTA, SKILLS, SUGGESTIONS
+from acp_schema._model.markers import DefaultOnError, Lenient, Requires
+from acp_schema._model.wire import Extensible, wire
 
 __all__ = [
     "AgentAuthCapabilities",

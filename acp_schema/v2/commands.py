@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import TypeAlias
 
-from acp_schema._features import SKILLS
-from acp_schema._markers import Lenient, OtherTag, Requires, Sifted, Tag
-from acp_schema._wire import Extensible, OtherType, wire
+from acp_schema._model.features import SKILLS
+from acp_schema._model.markers import Lenient, OtherTag, Requires, Sifted, Tag
+from acp_schema._model.wire import Extensible, OtherType, wire
 from acp_schema.v2.content import AbsolutePath
 
 __all__ = [

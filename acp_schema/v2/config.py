@@ -14,8 +14,8 @@ from acp_schema._common.config import (
     SessionConfigSelectOption,
 )
 from acp_schema._common.ids import SessionConfigGroupId, SessionConfigId, SessionConfigValueId
-from acp_schema._features import OPTIONS
-from acp_schema._markers import (
+from acp_schema._model.features import OPTIONS
+from acp_schema._model.markers import (
     Extra,
     Inline,
     Lenient,
@@ -27,7 +27,7 @@ from acp_schema._markers import (
     Sifted,
     Tag,
 )
-from acp_schema._wire import Extensible, wire
+from acp_schema._model.wire import Extensible, wire
 
 __all__ = [
     "IdInitialSessionConfigOption",

@@ -5,8 +5,8 @@ from typing import Annotated, Literal, TypeAlias
 from attrs import field
 
 from acp_schema._common.content import TextBlock
-from acp_schema._features import SKILLS
-from acp_schema._markers import (
+from acp_schema._model.features import SKILLS
+from acp_schema._model.markers import (
     Base64,
     Custom,
     Lenient,
@@ -19,7 +19,7 @@ from acp_schema._markers import (
     UInt64,
     Uri,
 )
-from acp_schema._wire import Extensible, OtherType, wire
+from acp_schema._model.wire import Extensible, OtherType, wire
 
 __all__ = [
     "AbsolutePath",

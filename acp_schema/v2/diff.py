@@ -5,7 +5,7 @@ from typing import Annotated, Literal, TypeAlias
 
 from attrs import field
 
-from acp_schema._markers import (
+from acp_schema._model.markers import (
     Custom,
     Extra,
     Inline,
@@ -17,7 +17,7 @@ from acp_schema._markers import (
     Sifted,
     Tag,
 )
-from acp_schema._wire import Extensible, wire
+from acp_schema._model.wire import Extensible, wire
 from acp_schema.v2.content import AbsolutePath, MediaType
 
 __all__ = [

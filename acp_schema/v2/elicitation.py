@@ -23,7 +23,7 @@ from acp_schema._common.elicitation import (
     TextField,
 )
 from acp_schema._common.ids import ElicitationId, SessionId, ToolCallId
-from acp_schema._markers import (
+from acp_schema._model.markers import (
     Custom,
     Extra,
     Int64,
@@ -39,8 +39,8 @@ from acp_schema._markers import (
     Tag,
     Uri,
 )
-from acp_schema._rules import Scoped
-from acp_schema._wire import Extensible, WireObject, wire
+from acp_schema._model.rules import Scoped
+from acp_schema._model.wire import Extensible, WireObject, wire
 from acp_schema.v2.rpc import RequestId
 
 __all__ = [

@@ -6,8 +6,8 @@ from attrs import field
 
 from acp_schema._common.mcp import McpServerAcp
 from acp_schema._common.pairs import EnvVariable, HttpHeader
-from acp_schema._markers import NullAsEmpty, OtherTag, Tag, Uri
-from acp_schema._wire import Extensible, OtherType, wire
+from acp_schema._model.markers import NullAsEmpty, OtherTag, Tag, Uri
+from acp_schema._model.wire import Extensible, OtherType, wire
 from acp_schema.v2.content import AbsolutePath
 
 __all__ = ["McpServer", "McpServerHttp", "McpServerStdio", "OtherMcpServer"]

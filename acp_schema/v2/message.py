@@ -6,8 +6,8 @@ from attrs import field
 
 from acp_schema._common.ids import MessageId
 from acp_schema._common.updates import SessionMessagePatch
-from acp_schema._markers import UNSET, Inline, Lenient, Patch, Sifted, Tag
-from acp_schema._wire import Extensible, Patchable, wire
+from acp_schema._model.markers import UNSET, Inline, Lenient, Patch, Sifted, Tag
+from acp_schema._model.wire import Extensible, Patchable, wire
 from acp_schema.v2.content import ContentBlock
 
 __all__ = [

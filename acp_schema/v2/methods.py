@@ -1,7 +1,7 @@
 """The methods of this version."""
 
 from acp_schema._common.methods import COMMON_METHODS
-from acp_schema._methods import Method, request
+from acp_schema._model.methods import Method, request
 
 METHODS = (
     *COMMON_METHODS,

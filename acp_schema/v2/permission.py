@@ -5,8 +5,8 @@ from typing import Annotated, Literal, TypeAlias
 from acp_schema._common.ids import PermissionOptionId, TerminalId, ToolCallId
 from acp_schema._common.session import InSession
 from acp_schema._common.tool_call import SelectedPermissionOutcome
-from acp_schema._markers import Custom, Length, Lenient, Named, OtherTag, Tag
-from acp_schema._wire import Extensible, OpenObject, OtherType, wire
+from acp_schema._model.markers import Custom, Length, Lenient, Named, OtherTag, Tag
+from acp_schema._model.wire import Extensible, OpenObject, OtherType, wire
 from acp_schema.v2.content import AbsolutePath
 from acp_schema.v2.tool_call import ToolCallUpdate
 

@@ -3,8 +3,8 @@
 from typing import Annotated, Literal, TypeAlias
 
 from acp_schema._common.ids import PlanId
-from acp_schema._markers import Custom, Lenient, Named, OtherTag, Sifted, Tag
-from acp_schema._wire import Extensible, OtherType, wire
+from acp_schema._model.markers import Custom, Lenient, Named, OtherTag, Sifted, Tag
+from acp_schema._model.wire import Extensible, OtherType, wire
 from acp_schema.v2.content import AbsolutePath
 
 __all__ = [

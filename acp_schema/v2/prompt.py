@@ -5,9 +5,9 @@ from typing import Annotated, TypeAlias
 
 from acp_schema._common.ids import MessageId
 from acp_schema._common.session import InSession
-from acp_schema._features import SUGGESTIONS
-from acp_schema._markers import Length, Named, Requires, ShouldHaveItems
-from acp_schema._wire import Extensible, wire
+from acp_schema._model.features import SUGGESTIONS
+from acp_schema._model.markers import Length, Named, Requires, ShouldHaveItems
+from acp_schema._model.wire import Extensible, wire
 from acp_schema.v2.content import ContentBlock
 
 __all__ = [

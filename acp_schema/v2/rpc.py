@@ -5,9 +5,9 @@ from typing import Annotated, Any, TypeAlias
 from acp_schema._common.ids import QuotaMeterId, QuotaPoolId, SessionId
 from acp_schema._common.rpc import ProtocolVersion, known_codes
 from acp_schema._errors import Code
-from acp_schema._features import QUOTA
-from acp_schema._markers import DateTime, Int32, Int64, KnownForms, Lenient, Named, Requires, SchemaOnly
-from acp_schema._wire import Extensible, WireObject, wire
+from acp_schema._model.features import QUOTA
+from acp_schema._model.markers import DateTime, Int32, Int64, KnownForms, Lenient, Named, Requires, SchemaOnly
+from acp_schema._model.wire import Extensible, WireObject, wire
 
 __all__ = [
     "CancelRequestNotification",

@@ -5,9 +5,9 @@ from typing import Annotated, TypeAlias
 from attrs import field
 
 from acp_schema._common.session import InSession, SessionArchiveFilter, SessionStatus
-from acp_schema._features import ARCHIVE, STATUS
-from acp_schema._markers import DateTime, DefaultOnError, Lenient, Named, NullAsEmpty, Requires, Sifted
-from acp_schema._wire import Extensible, wire
+from acp_schema._model.features import ARCHIVE, STATUS
+from acp_schema._model.markers import DateTime, DefaultOnError, Lenient, Named, NullAsEmpty, Requires, Sifted
+from acp_schema._model.wire import Extensible, wire
 from acp_schema.v2.content import AbsolutePath
 from acp_schema.v2.state import StateUpdate
 

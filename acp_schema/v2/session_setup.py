@@ -7,8 +7,8 @@ from attrs import field
 
 from acp_schema._common.content import SystemPromptBase, TakesSystemPrompt
 from acp_schema._common.ids import CursorId, SessionId
-from acp_schema._features import CURSORS, FORK, OPTIONS, SYSTEM_PROMPT
-from acp_schema._markers import (
+from acp_schema._model.features import CURSORS, FORK, OPTIONS, SYSTEM_PROMPT
+from acp_schema._model.markers import (
     DefaultOnNull,
     Lenient,
     NullAsEmpty,
@@ -18,7 +18,7 @@ from acp_schema._markers import (
     Sifted,
     Tag,
 )
-from acp_schema._wire import Extensible, OtherType, wire
+from acp_schema._model.wire import Extensible, OtherType, wire
 from acp_schema.v2.commands import AvailableCommand
 from acp_schema.v2.config import InitialSessionConfigOption, SessionConfigOption
 from acp_schema.v2.content import AbsolutePath, ContentBlock

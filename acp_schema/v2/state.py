@@ -7,10 +7,10 @@ from attrs import field
 
 from acp_schema._common.ids import SessionId, TerminalId, ToolCallId
 from acp_schema._common.updates import IdleReason, Usage
-from acp_schema._features import TOKEN_USAGE
-from acp_schema._markers import Custom, DefaultOnError, Extra, Lenient, OtherTag, Requires, Tag
-from acp_schema._rules import OptionalTag
-from acp_schema._wire import Extensible, OpenObject, OtherType, WireObject, wire
+from acp_schema._model.features import TOKEN_USAGE
+from acp_schema._model.markers import Custom, DefaultOnError, Extra, Lenient, OtherTag, Requires, Tag
+from acp_schema._model.rules import OptionalTag
+from acp_schema._model.wire import Extensible, OpenObject, OtherType, WireObject, wire
 from acp_schema.v2.rpc import Error
 
 __all__ = [

@@ -4,8 +4,8 @@ from typing import Annotated, TypeAlias
 
 from acp_schema._common.ids import TerminalId
 from acp_schema._common.session import InSession
-from acp_schema._markers import UNSET, Base64, Int64, Lenient, Patch, Range, Tag
-from acp_schema._wire import Extensible, Patchable, wire
+from acp_schema._model.markers import UNSET, Base64, Int64, Lenient, Patch, Range, Tag
+from acp_schema._model.wire import Extensible, Patchable, wire
 from acp_schema.v2.content import AbsolutePath
 
 __all__ = [

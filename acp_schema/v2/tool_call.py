@@ -8,8 +8,8 @@ from attrs import field
 from acp_schema._common.ids import ToolCallId
 from acp_schema._common.session import InSession
 from acp_schema._common.tool_call import SessionReference, Terminal
-from acp_schema._markers import UNSET, Custom, Lenient, Named, OtherTag, Patch, Range, Sifted, Tag
-from acp_schema._wire import Extensible, OtherType, Patchable, wire
+from acp_schema._model.markers import UNSET, Custom, Lenient, Named, OtherTag, Patch, Range, Sifted, Tag
+from acp_schema._model.wire import Extensible, OtherType, Patchable, wire
 from acp_schema.v2.content import AbsolutePath, ContentBlock
 from acp_schema.v2.diff import Diff
 

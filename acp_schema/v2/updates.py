@@ -7,9 +7,9 @@ from acp_schema._common.cursor import CursorPatch
 from acp_schema._common.ids import CompactionId
 from acp_schema._common.session import InSession
 from acp_schema._common.updates import CompactionStatus, Cost, Notice, PlanRemoved, SubagentPatch
-from acp_schema._features import SUGGESTIONS
-from acp_schema._markers import UNSET, DateTime, Lenient, OtherTag, Patch, Requires, Sifted, Tag, UInt64
-from acp_schema._wire import Extensible, OpenObject, Patchable, wire
+from acp_schema._model.features import SUGGESTIONS
+from acp_schema._model.markers import UNSET, DateTime, Lenient, OtherTag, Patch, Requires, Sifted, Tag, UInt64
+from acp_schema._model.wire import Extensible, OpenObject, Patchable, wire
 from acp_schema.v2.commands import AvailableCommandsUpdate
 from acp_schema.v2.config import SessionConfigOption
 from acp_schema.v2.content import AbsolutePath, ContentBlock

@@ -4,8 +4,8 @@ from functools import cache
 from typing import NamedTuple, TypeAlias
 
 from acp_schema._errors import UsageError
-from acp_schema._markers import Marker, NoTag, OtherTag, Tag
-from acp_schema._wire import markers_of
+from acp_schema._model.markers import Marker, NoTag, OtherTag, Tag
+from acp_schema._model.wire import markers_of
 
 Tags: TypeAlias = tuple[tuple[str, str], ...]
 """The keys and values that stand in an object beside its fields."""

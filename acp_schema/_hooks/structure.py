@@ -7,17 +7,17 @@ from typing import TYPE_CHECKING, Any
 
 import attrs
 
-from acp_schema import _markers as markers
-from acp_schema._codec import checks, shapes, unions
-from acp_schema._codec.emitter import Emitter, default_expression
-from acp_schema._codec.leftovers import read_leftovers
 from acp_schema._codec.reading import UNBOUNDED
-from acp_schema._codec.recovery import recover
-from acp_schema._codec.shapes import Field
-from acp_schema._codec.source import Hook
-from acp_schema._codec.tagging import Tags
 from acp_schema._faults import Fault, missing, quote
-from acp_schema._wire import UNKNOWN_SLOT, WireObject, is_ours
+from acp_schema._hooks import checks, unions
+from acp_schema._hooks.emitter import Emitter, default_expression
+from acp_schema._hooks.extra_keys import read_leftovers
+from acp_schema._hooks.recovery import recover
+from acp_schema._hooks.source import Hook
+from acp_schema._model import markers, shapes
+from acp_schema._model.shapes import Field
+from acp_schema._model.tagging import Tags
+from acp_schema._model.wire import UNKNOWN_SLOT, WireObject, is_ours
 
 if TYPE_CHECKING:
     from acp_schema._codec.build import Build

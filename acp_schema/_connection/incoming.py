@@ -7,20 +7,20 @@ import orjson
 
 from acp_schema._codec import json_text
 from acp_schema._codec.codec import Codec
-from acp_schema._codec.long_strings import LONG, load_long
 from acp_schema._codec.reading import read_payload
-from acp_schema._codec.recovery import Listener, Recovery
 from acp_schema._codec.routes import Route
 from acp_schema._connection.chunks import UPDATE
 from acp_schema._connection.frames import Frames
-from acp_schema._connection.framing import Overlong, content_of
-from acp_schema._connection.lines_out import error_reply
+from acp_schema._connection.lines import Overlong, content_of
 from acp_schema._connection.negotiation import HANDSHAKES, Versions
+from acp_schema._connection.outgoing import error_reply
 from acp_schema._connection.salvage import salvage_envelope
 from acp_schema._connection.tables import Tables
 from acp_schema._errors import Code, DecodeError
 from acp_schema._faults import Fault, describe, mismatch, missing, quote
-from acp_schema._messages import ErrorResponse, Id, Invalid, Message, Notification, Request, Response
+from acp_schema._hooks.recovery import Listener, Recovery
+from acp_schema._json.long_strings import LONG, load_long
+from acp_schema._model.messages import ErrorResponse, Id, Invalid, Message, Notification, Request, Response
 
 
 class Inbox:

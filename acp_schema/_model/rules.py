@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from acp_schema._faults import Fault, mismatch, missing
-from acp_schema._markers import Marker
+from acp_schema._model.markers import Marker
 
 
 class Rule(Marker):

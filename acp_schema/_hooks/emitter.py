@@ -11,12 +11,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from acp_schema._codec import checks, shapes
-from acp_schema._codec.shapes import Shape
-from acp_schema._codec.source import Hook, Source
 from acp_schema._faults import Fault, mismatch
-from acp_schema._markers import UNSET, Length
-from acp_schema._wire import is_ours
+from acp_schema._hooks import checks
+from acp_schema._hooks.source import Hook, Source
+from acp_schema._model import shapes
+from acp_schema._model.markers import UNSET, Length
+from acp_schema._model.shapes import Shape
+from acp_schema._model.wire import is_ours
 
 if TYPE_CHECKING:
     from acp_schema._codec.build import Build

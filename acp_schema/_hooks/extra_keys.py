@@ -3,10 +3,10 @@
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from acp_schema._codec.checks import as_key, as_object
 from acp_schema._codec.depth import check_depth
 from acp_schema._faults import Fault
-from acp_schema._rules import Rule
+from acp_schema._hooks.checks import as_key, as_object
+from acp_schema._model.rules import Rule
 
 
 def read_leftovers(data: Mapping[str, Any], declared: frozenset[str], notes: list[Any]) -> dict[str, Any]:

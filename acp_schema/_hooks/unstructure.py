@@ -6,16 +6,17 @@ from functools import partial
 from gc import is_tracked
 from typing import TYPE_CHECKING
 
-from acp_schema._codec import checks, shapes, unions
 from acp_schema._codec.depth import check_depth, is_deep
-from acp_schema._codec.emitter import Emitter, default_expression
-from acp_schema._codec.leftovers import write_leftovers, write_unknown
-from acp_schema._codec.shapes import Field
-from acp_schema._codec.source import Hook
-from acp_schema._codec.tagging import Tags
 from acp_schema._faults import class_name, gated, mismatch
-from acp_schema._markers import UNSET, Implied
-from acp_schema._wire import UNKNOWN_SLOT
+from acp_schema._hooks import checks, unions
+from acp_schema._hooks.emitter import Emitter, default_expression
+from acp_schema._hooks.extra_keys import write_leftovers, write_unknown
+from acp_schema._hooks.source import Hook
+from acp_schema._model import shapes
+from acp_schema._model.markers import UNSET, Implied
+from acp_schema._model.shapes import Field
+from acp_schema._model.tagging import Tags
+from acp_schema._model.wire import UNKNOWN_SLOT
 
 if TYPE_CHECKING:
     from acp_schema._codec.build import Build

@@ -13,10 +13,10 @@ from typing import Annotated, Any, Literal, NewType, TypeAlias, Union, get_args,
 
 import attrs
 
-from acp_schema import _markers as markers
 from acp_schema._errors import UsageError
-from acp_schema._markers import Marker, Requires
-from acp_schema._wire import UNKNOWN_SLOT, markers_of
+from acp_schema._model import markers
+from acp_schema._model.markers import Marker, Requires
+from acp_schema._model.wire import UNKNOWN_SLOT, markers_of
 
 
 @attrs.frozen

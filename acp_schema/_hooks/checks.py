@@ -7,9 +7,9 @@ import sys
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from acp_schema._codec.shapes import Choice, one_of
 from acp_schema._faults import Fault, mismatch
-from acp_schema._markers import INT64, Length, Range
+from acp_schema._model.markers import INT64, Length, Range
+from acp_schema._model.shapes import Choice, one_of
 
 LARGEST_DOUBLE = sys.float_info.max
 

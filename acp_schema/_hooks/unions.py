@@ -10,12 +10,12 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from acp_schema._codec import shapes
-from acp_schema._codec.checks import as_object
-from acp_schema._codec.source import Hook
-from acp_schema._codec.tagging import Tagging, Tags, tagging_of
 from acp_schema._errors import UsageError
 from acp_schema._faults import Fault, class_name, mismatch, missing, quote
+from acp_schema._hooks.checks import as_object
+from acp_schema._hooks.source import Hook
+from acp_schema._model import shapes
+from acp_schema._model.tagging import Tagging, Tags, tagging_of
 
 if TYPE_CHECKING:
     from acp_schema._codec.build import Build

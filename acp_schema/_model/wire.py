@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar, dataclass_transform, 
 
 import attrs
 
-from acp_schema._markers import UNSET, Extra, JsonObject, Lenient, Marker, Patch, WireName
+from acp_schema._model.markers import UNSET, Extra, JsonObject, Lenient, Marker, Patch, WireName
 
 T = TypeVar("T")
 M = TypeVar("M", bound=Marker)
@@ -21,7 +21,7 @@ class _DocWithFields:
         self.summary = summary
 
     def __get__(self, instance: object, owner: type) -> str:
-        from acp_schema._docstrings import help_text
+        from acp_schema._model.docstrings import help_text
 
         return help_text(owner, self.summary)
 

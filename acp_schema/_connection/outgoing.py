@@ -4,7 +4,7 @@ from typing import Any
 
 from acp_schema._codec import json_text
 from acp_schema._errors import DecodeError
-from acp_schema._messages import Id
+from acp_schema._model.messages import Id
 
 MAX_ERROR_REPLY = 2000
 _LONGEST_MESSAGE = 700
