@@ -22,7 +22,7 @@ from acp_schema._model.markers import (
     WireName,
 )
 from acp_schema._model.messages import ErrorResponse, Invalid, Message, Notification, Request, Response
-from acp_schema._model.wire import Extensible, wire
+from acp_schema._model.wire import Extensible, unknown_keys, wire
 
 __all__ = [
     "UNSET",
@@ -50,6 +50,7 @@ __all__ = [
     "UsageError",
     "WireName",
     "system_prompt",
+    "unknown_keys",
     "v1",
     "v2",
     "wire",

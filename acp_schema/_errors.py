@@ -24,6 +24,7 @@ class AcpError(Exception):
     """The base of every error here. `reason` says what is wrong, and `path` where, in wire names."""
 
     def __init__(self, reason: str, path: str = "") -> None:
+        self.args = (reason,)  # Copies and pickles are rebuilt from these, and a keyword would be missing.
         self.reason = reason
         self.path = path
 
@@ -35,8 +36,7 @@ class DecodeError(AcpError):
     """The peer sent something wrong. `code` and `data` belong in the JSON-RPC error that answers it."""
 
     def __init__(self, reason: str, path: str = "$", code: int = -32602, data: Any = None) -> None:
-        self.reason = reason
-        self.path = path
+        super().__init__(reason, path)
         self.code = int(code)
         self.data = data
 

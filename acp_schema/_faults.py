@@ -73,18 +73,24 @@ def describe(value: object) -> str:
     return f"a value of type {class_name(type(value))}"
 
 
-def class_name(cls: type) -> str:
-    """The name of a class, with its version where v1 and v2 could be confused."""
+def version_of(cls: type) -> int | None:
+    """The protocol version that a class belongs to, unless it is shared or a user's."""
     match cls.__module__.split("."):
         case ["acp_schema", "v1" | "v2" as version, _]:
-            return f"{version}.{cls.__name__}"
-    return cls.__name__
+            return int(version[1:])
+    return None
+
+
+def class_name(cls: type) -> str:
+    """The name of a class, with its version where v1 and v2 could be confused."""
+    version = version_of(cls)
+    return f"v{version}.{cls.__name__}" if version else cls.__name__
 
 
 def render_path(root: str, steps: Iterable[str | int]) -> str:
     path = root
     for step in steps:
-        if isinstance(step, int):
+        if not isinstance(step, str):
             path += f"[{step}]"
         elif len(step) <= _LONGEST_QUOTE and step.isascii() and step.isidentifier():
             path += f".{step}"

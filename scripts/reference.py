@@ -51,7 +51,7 @@ class Page:
 
     def methods(self) -> Iterator[list[str]]:
         for method in sorted(self.codec.types.METHODS, key=lambda method: (method.name, method.side)):
-            if self.codec._routes.has(method):
+            if self.build.has_method(method):
                 result = link(method.result) if method.result else "none: a notification"
                 side = "either side" if method.side == "protocol" else method.side
                 yield [f"`{method.name}`", side, link(method.params), result, self.flags(method.params)]

@@ -107,11 +107,27 @@ def test_a_bad_line_gets_the_right_reply_and_the_stream_goes_on(agent, text, rep
     assert agent.receive(line(method="_acme/x")) == [Notification("_acme/x")]
 
 
-def test_stray_bytes_ahead_of_a_message_are_shown_escaped(client):
-    [invalid] = client.receive(b"\x1b]1337;CurrentDir=/r\x07" + update_line(chunk("t")))
+@pytest.mark.parametrize(
+    "codes", [b"\x1b]1337;CurrentDir=/r\x07", b"\x1b[0m", b"\x1b]0;t\x1b\\\x1b(B\x1b[?2004l\r", b"\x1b[1m "]
+)
+def test_terminal_escape_codes_ahead_of_an_answer_are_skipped_and_reported(codec, codes):
+    heard = []
+    client = Connection(codec, side="client", on_recovery=heard.append)
+    id, _ = client.request({}, "_a")
+
+    assert client.receive(codes + line(id=id, result=1)) == [Response(id, 1)]
+    assert client.pending == {}
+    [recovery] = heard
+    assert (recovery.action, recovery.path) == ("skipped", "$")
+    assert r"\x1b" in recovery.reason
+
+
+@pytest.mark.parametrize("prefix", [b"\x1b[32msent:\x1b[0m ", b"\x1b]0;never ends ", b"\x07"])
+def test_any_other_prefix_is_shown_escaped_and_what_follows_is_not_run(agent, prefix):
+    [invalid] = agent.receive(prefix + line(id=1, method="session/list"))
 
     assert invalid.error.code == -32700
-    assert r"\x1b]1337;CurrentDir=/r\x07" in str(invalid.error)
+    assert ascii(prefix.decode())[1:-1] in str(invalid.error)
 
 
 def test_a_protocol_version_that_is_a_date_is_named(agent):
@@ -189,6 +205,11 @@ def test_an_answer_to_no_request_is_plain_json(client, types):
         b'{"jsonrpc":"2.0","id":0,"result":{"a":"\xff"}}\n',
         b'{"jsonrpc":"2.0","result":{"a":"\xff"},"id":0}\n',
         b'{"jsonrpc":"2.0","id":0,"result":{"cut sh\n',
+        b'{"jsonrpc":"2.0","result":{"a":NaN},"id":0}\n',
+        b'{"jsonrpc":"2.0","result":1e400,"id":0}\n',
+        b'{"jsonrpc":"2.0","result":["\\\\","\\"]}","%b"],"id":0}\n' % (b"x" * 20_000),
+        b'\x1b[0m{"jsonrpc":"2.0","result":{"a":"%b"},"id":0}\n' % (b"x" * 20_000),
+        b'{"id":0,"result":{}}\n',
     ],
     ids=lambda answer: str(answer[:60]),
 )
@@ -200,6 +221,65 @@ def test_a_broken_answer_identifies_its_request(codec, types, answer, size):
 
     assert (invalid.id, invalid.method, invalid.is_response) == (0, "session/prompt", True)
     assert client.pending == {}
+
+
+@pytest.mark.parametrize("size", [7, 100_000])
+@pytest.mark.parametrize("padding", [b"", b"x" * 20_000])
+@pytest.mark.parametrize(
+    ("answer", "left"),
+    [
+        (b'{"jsonrpc":"2.0","id":0,"result":{"rows":[{"name":"caf\xe9%b","id":1}', [1]),
+        (b'{"jsonrpc":"2.0","result":{"rows":[{"name":"caf\xe9%b","id":1}', [0, 1]),
+        (b'{"jsonrpc":"2.0","result":{"n":1e400,"name":"%b","id":1}', [0, 1]),
+        (b'{"jsonrpc":"2.0","result":"%b"}{"level":"info","id":1}', [0, 1]),
+        (b'{"level":"info","id":0,"msg":"hi%b"}', [0, 1]),
+        (b'{"level":"error","id":0,"error":"boom%b"}', [0, 1]),
+    ],
+)
+def test_an_inner_id_or_a_log_lines_ends_no_request(codec, answer, left, padding, size):
+    client, text = Connection(codec, side="client", max_line_bytes=10_000), answer % padding + b"\n"
+    client.request({}, "_a"), client.request({}, "_a")
+    [invalid] = (it for at in range(0, len(text), size) for it in client.receive(text[at : at + size]))
+
+    assert list(client.pending) == left
+    assert (invalid.is_response and invalid.id is not None) == (left == [1])
+
+
+@pytest.mark.parametrize("padding", [0, 400, 2**20])
+def test_a_number_past_a_double_has_one_named_limit_at_any_length(client, padding):
+    client.request({}, "_a")
+    [invalid] = client.receive(b'{"jsonrpc":"2.0","result":[1e400,"%b"],"id":0}\n' % (b"x" * padding))
+
+    assert invalid.error.reason == "a number is past the limit of a double, 1.8e+308"
+    assert (invalid.id, invalid.reply, client.pending) == (0, None, {})
+
+
+def test_a_forgotten_request_is_no_longer_pending_and_its_answer_is_plain(client, types):
+    id, _ = client.request(types.ListSessionsRequest())
+    client.forget(id)
+    client.forget(id)
+    [late] = client.receive(line(id=id, result={"sessions": []}))
+
+    assert (client.pending, late.method, late.result) == ({}, None, {"sessions": []})
+
+
+@pytest.mark.parametrize("form", [str, str.encode])
+def test_a_whole_message_may_be_pretty_printed(client, form):
+    text = update_line(chunk("é"))
+    pretty = json.dumps(json.loads(text), indent=2, ensure_ascii=False).replace("\n", "\r\n")
+
+    assert [client.receive_message(form(pretty)) for _ in range(4)] == client.receive(text * 4)
+
+
+@pytest.mark.parametrize(
+    ("data", "code"),
+    [("", -32700), ("{}\n{}", -32700), ('{"method":"a\nb"}', -32700), ("[\n]", -32600), ("x" * 200, -32600)],
+)
+def test_what_is_not_one_whole_message_is_one_invalid(codec, data, code):
+    invalid = Connection(codec, side="agent", max_line_bytes=100).receive_message(data)
+
+    assert invalid.error.code == json.loads(invalid.reply)["error"]["code"] == code
+    assert b"\n" not in invalid.line
 
 
 def test_unanswered_requests_can_be_listed_when_the_stream_ends(client, types):

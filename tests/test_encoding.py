@@ -2,11 +2,16 @@
 
 import dataclasses
 import datetime
+import enum
+import gc
 import json
 import math
+import uuid
 
+import attrs
+import orjson
 import pytest
-from support import V1, notification_class, refused, written
+from support import V1, keeping, line, notification_class, refused, written
 
 from acp_schema import UNSET, AcpError, DecodeError, EncodeError, Notification, Request, UsageError, v1, v2
 
@@ -50,10 +55,19 @@ def cycle():
     return value
 
 
-@pytest.mark.parametrize(
-    ("item", "inner"),
-    [(UNSET, ""), (Point(1), ""), (datetime.date(2000, 1, 1), ""), ({1}, ""), (b"b", ""), (cycle(), "[0]")],
-)
+NOT_JSON = [
+    UNSET,
+    Point(1),
+    datetime.date(2000, 1, 1),
+    {1},
+    b"b",
+    math.nan,
+    -math.inf,
+    orjson.Fragment(b"\n"),
+]
+
+
+@pytest.mark.parametrize(("item", "inner"), [*((item, "") for item in NOT_JSON), (cycle(), "[0]")])
 def test_free_form_data_must_be_json_on_every_path(codec, types, agent, item, inner):
     meta = {"a": [item]}
     update = types.AgentMessageChunk(types.TextContent("t"), message_id="m", meta=meta)
@@ -88,11 +102,6 @@ def test_a_cycle_through_a_tuple_is_refused_on_every_path(codec, types, agent, o
             attempt()
 
 
-def test_nan_in_free_form_json_is_null(codec, types):
-    assert written(codec, types.TextContent("t", meta={"a": math.nan}))["_meta"] == {"a": None}
-    assert written(codec, types.TextContent("\ud83d", meta={"a": math.inf}))["_meta"] == {"a": None}
-
-
 @pytest.mark.parametrize("token", [None, 1, b"t", ["t"], UNSET])
 def test_a_token_must_be_text(agent, token):
     with refused("$.params.update.content.text", EncodeError):
@@ -121,3 +130,59 @@ def test_a_failed_send_leaves_the_connection_as_it_was(client, types):
 def test_a_type_of_the_other_version_cannot_be_asked_for():
     with pytest.raises(UsageError, match=r"v2\.PromptRequest is not a type of protocol version 1"):
         V1.decode(b"{}", v2.PromptRequest)
+
+
+def test_an_infinity_in_a_patch_is_not_written_as_the_null_that_deletes(types, codec):
+    update = types.SessionInfoUpdate(meta={"budget": math.inf})
+
+    for write in (codec.encode, codec.unstructure):
+        with refused("$._meta.budget", EncodeError, "a finite number"):
+            write(update)
+
+
+@pytest.mark.parametrize("item", [math.nan, orjson.Fragment(b"\n")])
+def test_every_home_of_free_form_json_is_checked(codec, types, item):
+    kept = attrs.evolve(types.TextContent("t"), _unknown={"k": item})
+    for value, path in [
+        (types.ToolCallUpdate(tool_call_id="c", raw_output=item), "$.rawOutput"),
+        (types.OtherElicitationResponse(action="_x", extra={"k": [item]}), "$.k[0]"),
+        (types.Error(code=1, message="m", data={"k": item}), "$.data.k"),
+        (types.ElicitationAcceptAction(content={"k": item}), "$.content.k"),
+        (kept, "$.k"),
+        ([types.TextContent("t"), {"k": item}], "$[1].k"),
+    ]:
+        with refused(path, EncodeError):
+            keeping(codec).encode(value)
+
+
+def test_tuples_count_against_the_limit_on_nesting_though_the_collector_has_untracked_them():
+    deep = ()
+    for _ in range(300):
+        deep = (0, deep)
+        gc.collect(0)
+
+    assert not gc.is_tracked(deep)
+    for write in (V1.encode, V1.unstructure):
+        with pytest.raises(EncodeError, match="limit of 254 levels"):
+            write(v1.TextContent("t", meta={"a": deep}))
+
+
+def test_a_tuple_an_enum_and_a_uuid_are_written_in_their_plain_forms():
+    meta = {"a": (1, enum.Enum("Size", {"LARGE": "l"}).LARGE, uuid.UUID(int=1))}
+
+    assert written(V1, v1.TextContent("t", meta=meta))["_meta"] == {
+        "a": [1, "l", "00000000-0000-0000-0000-000000000001"]
+    }
+
+
+@pytest.mark.parametrize("params", [5, "a", True, 0.5])
+def test_scalar_params_are_refused_both_ways(client, agent, params):
+    for write in (client.notify, client.request):
+        with refused("$.params", EncodeError, "an object or an array"):
+            write(params, "_a")
+    notification, request = agent.receive(
+        line(method="_a", params=params) + line(id=1, method="_a", params=params)
+    )
+
+    assert (notification.error.path, notification.reply) == ("$.params", None)
+    assert json.loads(request.reply)["error"]["code"] == -32602

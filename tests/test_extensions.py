@@ -3,7 +3,7 @@
 import enum
 import inspect
 import json
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import attrs
 import cattrs
@@ -127,7 +127,8 @@ def test_plain_json_has_the_same_limit():
 @pytest.mark.parametrize(
     ("method", "params", "message"),
     [
-        ("acme/x", Search, "starts with '_'"),
+        ("session/new", Search, "a method of protocol version 1"),
+        ("", Search, "the name of a method"),
         ("_acme/x", set[int], "no JSON form"),
         ("_acme/tree", Tree, "already"),
     ],
@@ -135,6 +136,56 @@ def test_plain_json_has_the_same_limit():
 def test_a_bad_registration_fails_at_once(ends, method, params, message):
     with pytest.raises(UsageError, match=message):
         ends[0].codec.register(method, params)
+
+
+@pytest.mark.parametrize("method", ["cursor/create_plan", "session/set_model"])
+def test_a_method_without_an_underscore_works_once_it_is_registered(ends, method):
+    client, agent = ends
+    assert agent.receive(line(id=0, method=method))[0].error.code == -32601
+
+    client.codec.register(method, Any, Any)
+    [request] = agent.receive(client.request({"a": 1}, method)[1])
+
+    assert request == Request(0, method, {"a": 1})
+    assert client.receive(agent.respond(request, [2]))[0].result == [2]
+
+
+@attrs.define(unsafe_hash=True, cache_hash=True, on_setattr=attrs.setters.NO_OP)
+class Hashed:
+    number: int
+
+
+@attrs.define(init=False)
+class Doubled:
+    number: int
+
+    def __init__(self, number):
+        self.number = 2 * number
+
+
+@attrs.define(slots=False)
+class Stamped:
+    number: int
+
+    def __new__(cls, number):
+        self = super().__new__(cls)
+        self.stamp = number
+        return self
+
+
+@attrs.define
+class Unlucky:
+    number: int = attrs.field(factory=lambda: 1 // 0)
+
+
+def test_a_users_class_is_built_by_its_constructor(ends):
+    ends[1].codec.register("_acme/unlucky", Unlucky)
+    [invalid] = ends[1].receive(line(method="_acme/unlucky"))
+
+    assert hash(V1.structure({"number": 1}, Hashed)) == hash(Hashed(1))
+    assert V1.structure({"number": 1}, Doubled).number == 2
+    assert V1.structure({"number": 1}, Stamped).stamp == 1
+    assert "refused by Unlucky" in invalid.error.reason
 
 
 @wire(Tag("type", "circle"))

@@ -9,6 +9,7 @@ from strategies import classes_of
 from support import FEATURES, FORK, PROMPT, PROTOCOL_V2, V1, lacks, line, needs, read, refused, written
 
 from acp_schema import Codec, FeatureError, Request, v1, v2
+from acp_schema._codec.codec import routes_of
 from acp_schema._model.features import FLAGS
 
 SUGGESTIONS, CURSORS = "unstable_prompt_suggestions", "unstable_session_cursors"
@@ -107,8 +108,8 @@ def test_an_item_may_need_one_of_two_flags():
 def test_each_flag_alone_compiles_and_has_a_whole_schema(types, flag):
     codec = Codec(types, features=[flag, PROTOCOL_V2] if types is v2 else [flag])
     for cls in classes_of(codec):
-        assert codec._build.reader(cls).__name__ == f"structure_{cls.__name__}"
-        assert codec._build.writer(cls).__name__ == f"unstructure_{cls.__name__}"
+        assert routes_of(codec).readers[cls].__name__ == f"structure_{cls.__name__}"
+        assert routes_of(codec).writers[cls].__name__ == f"unstructure_{cls.__name__}"
 
     schema = codec.json_schema()
 

@@ -5,10 +5,12 @@ import json
 import tracemalloc
 
 import pytest
+from strategies import classes_of
 from support import V1, chunk, line, nested, notification_class, refused, update_line
 
 from acp_schema import AcpError, Connection, DecodeError, EncodeError, Invalid, Notification, v1
-from acp_schema._json.long_strings import LONG
+from acp_schema._json.writing import TYPED_DEPTH
+from acp_schema._model import shapes
 
 EXACT = [
     "\ud83d",
@@ -136,7 +138,7 @@ def test_queued_output_holds_no_spare_memory(codec, types, agent, client):
         assert held < 400 * len(queue)
 
 
-RUN = b"A" * LONG
+RUN = b"A" * 2**21
 
 
 @pytest.mark.parametrize(
@@ -168,3 +170,32 @@ def test_a_very_long_string_is_checked_like_any_other(params):
 
     assert isinstance(invalid, Invalid)
     assert invalid.error.code == -32700
+
+
+@pytest.mark.parametrize("number", [2**63 + 1, 2**64 + 1, -(2**63) - 1, 10**30 + 1])
+def test_a_long_integer_stays_exact_where_a_field_takes_any_number(codec, types, number):
+    for kind, plain in [
+        (types.CreateElicitationResponse, {"action": "accept", "content": {"n": number}}),
+        (types.Cost, {"amount": number, "currency": "c"}),
+    ]:
+        assert canonical(codec.encode(codec.decode(json.dumps(plain), kind))) == canonical(json.dumps(plain))
+
+
+@pytest.mark.parametrize("text", ['{"text":"t"}', b'{"text":"t"}'])
+def test_a_subclass_of_text_or_bytes_decodes(text):
+    assert V1.decode(type("Sub", (type(text),), {})(text), v1.TextContent) == v1.TextContent("t")
+
+
+def test_the_protocols_own_structure_keeps_to_what_the_writer_assumes_of_it(codec):
+    def depth(shape):
+        match shape:
+            case shapes.Object(cls):
+                assert all(
+                    len(field.key) >= 2 and field.key.isidentifier() for field in shapes.fields_of(cls)
+                )
+                return 1 + max((depth(field.shape) for field in shapes.fields_of(cls)), default=0)
+            case shapes.Array(inner) | shapes.Map(inner):
+                return 1 + depth(inner)
+        return max(map(depth, list(shapes.parts_of(shape))[1:]), default=0)
+
+    assert max(depth(shapes.Object(cls)) for cls in classes_of(codec)) <= TYPED_DEPTH

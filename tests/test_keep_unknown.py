@@ -6,7 +6,7 @@ import attrs
 import pytest
 from support import PROMPT, V1, line, needs, read, written
 
-from acp_schema import Codec, Connection, Request, v1
+from acp_schema import Codec, Connection, Request, unknown_keys, v1
 
 
 @pytest.fixture
@@ -55,3 +55,11 @@ def test_unknown_keys_change_neither_equality_nor_repr():
 
     assert (value, repr(value)) == (v1.TextContent("t"), "TextContent(text='t')")
     assert written(V1, value) == {"type": "text", "text": "t"}
+
+
+def test_the_kept_keys_can_be_read_and_a_tag_is_none_of_them(keeping, codec, types):
+    plain = {"type": "text", "text": "t", "a": [1]}
+
+    for kind in (types.TextContent, types.ContentBlock):
+        assert unknown_keys(read(keeping, plain, kind)) == {"a": [1]}
+        assert unknown_keys(read(codec, plain, kind)) == {}

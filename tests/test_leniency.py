@@ -1,8 +1,9 @@
 """What is tolerated, how much is lost, and how a caller hears of it."""
 
-from support import V1, chunk, read, refused, update_line
+import pytest
+from support import PROMPT, V1, chunk, read, refused, update_line
 
-from acp_schema import Connection, Recovery, v1
+from acp_schema import Codec, Connection, Recovery, v1
 
 
 def test_a_malformed_capability_is_not_advertised_and_the_handshake_succeeds():
@@ -69,3 +70,26 @@ def test_defaults_are_not_shared_between_values():
     first.agent_capabilities.prompt_capabilities.image = True
 
     assert second == v1.InitializeResponse(protocol_version=1)
+
+
+def test_the_reports_for_one_message_are_capped_and_the_last_counts_the_rest(codec, types):
+    heard = []
+    read(codec, {"toolCallId": "c", "locations": [0] * 5000}, types.ToolCallUpdate, heard.append)
+
+    assert [recovery.path for recovery in heard] == [f"$.locations[{index}]" for index in range(100)]
+    assert heard[-1].reason == "expected an object, found the number 0 (and 4900 more)"
+
+
+@pytest.mark.parametrize(
+    ("prompt", "keep_unknown", "reports"), [({}, False, 1), (None, False, 0), ({}, True, 0)]
+)
+def test_a_field_that_is_dropped_for_its_flag_is_heard_of(prompt, keep_unknown, reports):
+    heard, codec = [], Codec(v1, features=[], keep_unknown=keep_unknown)
+    request = read(
+        codec, {"cwd": "/", "mcpServers": [], "systemPrompt": prompt}, v1.NewSessionRequest, heard.append
+    )
+
+    assert request.system_prompt is None
+    assert (
+        heard == [Recovery("defaulted", "$.systemPrompt", f"this field needs the feature {PROMPT}")] * reports
+    )

@@ -3,9 +3,9 @@
 import json
 
 import pytest
-from support import PROTOCOL_V2, V1, V2, chunk, line, needs, update_line
+from support import PROTOCOL_V2, V1, V2, chunk, line, needs, refused, update_line
 
-from acp_schema import Connection, ErrorResponse, Invalid, UsageError, v1, v2
+from acp_schema import Connection, DecodeError, EncodeError, ErrorResponse, Invalid, UsageError, v1, v2
 
 pytestmark = needs(PROTOCOL_V2)
 INFO = v1.Implementation(name="n", version="1")
@@ -110,3 +110,57 @@ def test_a_failed_repeat_leaves_the_first_handshake_in_force():
 def test_a_connection_takes_one_codec_for_each_version(versions):
     with pytest.raises(UsageError, match="one codec for each version"):
         speaking(versions, "agent")
+
+
+@pytest.fixture
+def settled_on_v1():
+    client, agent = speaking([1, 2], "client"), speaking([1, 2], "agent")
+    client.receive(agent.respond(*agent.receive(client.request(OFFERS[1])[1]), ANSWERS[1]))
+    return client, agent
+
+
+@pytest.mark.parametrize("error", [b'"no object"', b'{"message":"\xff"}', b'{"data":1e400}', b'{"cut'])
+def test_a_repeat_whose_error_is_unreadable_leaves_the_first_in_force(settled_on_v1, error):
+    client, _ = settled_on_v1
+    id, _ = client.request(OFFERS[2])
+    client.receive(b'{"jsonrpc":"2.0","id":%d,"error":%b}\n' % (id, error))
+
+    assert (client.codec, client.pending) == (V1, {})
+
+
+def test_a_forgotten_repeat_leaves_the_first_in_force(settled_on_v1):
+    client, _ = settled_on_v1
+    client.forget(client.request(OFFERS[2])[0])
+
+    assert client.codec is V1
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_two_repeats_in_flight_that_both_fail_leave_the_first_in_force(settled_on_v1, order):
+    client, agent = settled_on_v1
+    for repeat in agent.receive(client.request(OFFERS[2])[1] + client.request(OFFERS[2])[1])[::order]:
+        client.receive(agent.fail(repeat, DecodeError("No.")))
+
+    assert client.codec is agent.codec is V1
+
+
+@pytest.mark.parametrize("versions", [[1], [1, 2]])
+def test_an_answer_announces_the_version_that_it_is_in(versions):
+    agent = speaking(versions, "agent")
+    [request] = agent.receive(line(id=0, method="initialize", params={"protocolVersion": 1}))
+
+    with refused("$.result.protocolVersion", EncodeError, "expected 1"):
+        agent.respond(request, v1.InitializeResponse(protocol_version=2))
+
+
+@pytest.mark.parametrize(
+    ("versions", "id", "version", "code"),
+    [([2], 0, 1, -32022), ([1, 2], None, 2, -32600), ([2], None, 2, -32600)],
+)
+def test_an_offer_that_v2_must_refuse_does_not_reach_the_handler(versions, id, version, code):
+    agent = speaking(versions, "agent")
+    offer = {"protocolVersion": version, "info": PLAIN_INFO}
+    [invalid] = agent.receive(line(id=id, method="initialize", params=offer))
+
+    assert json.loads(invalid.reply)["error"]["code"] == code
+    assert agent.codec.version == versions[0]

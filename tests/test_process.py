@@ -146,12 +146,14 @@ print([cls.__name__ for cls in ThreadPoolExecutor(10).map(lambda name: getattr(v
     "error",
     [
         DecodeError("r", "$.a", -32601, {"b": 1}),
-        EncodeError("r", "$.a"),
+        DecodeError(reason="r", path="$.a"),
+        EncodeError(reason="r", path="$.a"),
         FeatureError("r", "$.a", flags=("f",)),
     ],
 )
-def test_errors_pickle(error):
-    copied = pickle.loads(pickle.dumps(error))
+@pytest.mark.parametrize("duplicate", [copy.copy, lambda error: pickle.loads(pickle.dumps(error))])
+def test_errors_copy_and_pickle(error, duplicate):
+    copied = duplicate(error)
 
     assert (type(copied), vars(copied), str(copied)) == (type(error), vars(error), "$.a: r")
 

@@ -97,20 +97,20 @@ def test_any_mix_of_lines_is_read_as_if_each_came_alone(codec, runs, keep_unknow
 def test_ordinary_streams_do_take_the_shortcuts(client, monkeypatch, sessions):
     lines = [update_line(chunk(str(number)), session) for number in range(8) for session in sessions]
     client.receive(b"".join(lines))
-    monkeypatch.delattr(incoming.Inbox, "read")
+    monkeypatch.delattr(incoming, "parse")
 
     assert [message.params.update.content.text for message in client.receive(b"".join(lines))][-1] == "7"
 
 
 def test_messages_share_nothing_that_can_change(codec):
     client = Connection(keeping(codec), side="client")
-    text = update_line(chunk("t", _meta={"a": {"b": 1}}, unknown=[1]))
+    text = update_line(chunk("t", _meta={"a": {"b": 1}, "c": [[2**70]]}))
     for _ in range(6):
         [message] = client.receive(text)
         assert json.loads(client.send(message)) == json.loads(text)
         message.params.session_id = message.params.update.content.text = "changed"
         message.params.update.meta["a"]["b"] += 1
-        message.params.update._unknown["unknown"].append(2)
+        message.params.update.meta["c"][0].append(2)
 
 
 @settings(max_examples=200)

@@ -10,11 +10,12 @@ from typing import Literal, NamedTuple
 
 from acp_schema._cli.ledger import Asked, Ledger
 from acp_schema._cli.observer import Observer, Reading, codec_for
-from acp_schema._connection.negotiation import HANDSHAKES
+from acp_schema._codec.codec import routes_of
 from acp_schema._errors import FeatureError
 from acp_schema._faults import quote
 from acp_schema._model.features import FLAGS, PROTOCOL_V2, UMBRELLA
 from acp_schema._model.messages import ErrorResponse, Id, Invalid, Message, Request, Response
+from acp_schema._model.methods import HANDSHAKES
 
 _EVERY_FLAG = frozenset(FLAGS)
 _SENDERS = {"agent": "client", "client": "agent"}
@@ -63,7 +64,7 @@ class Checker:
         return map(_unanswered, self._ledger.unanswered())
 
     def _open(self, number: int, id: Id, method: str) -> Iterator[Finding]:
-        route = self._full.codec._routes.find(method, True)
+        route = routes_of(codec_for(self._version, _EVERY_FLAG)).find(method, True)
         sender = _SENDERS.get(route.side) if route else None
         yield from map(_unanswered, self._ledger.add(id, Asked(number, sender, method)))
         if method in HANDSHAKES:

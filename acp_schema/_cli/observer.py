@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from acp_schema import v1, v2
 from acp_schema._codec.codec import Codec
-from acp_schema._connection.connection import Connection
-from acp_schema._connection.tables import Tables
+from acp_schema._connection.incoming import LineDecoder, Pending
+from acp_schema._connection.lines import DEFAULT_LINE_LIMIT, Lines
+from acp_schema._connection.negotiation import Versions
 from acp_schema._hooks.recovery import Recovery
 from acp_schema._model.features import PROTOCOL_V2
 from acp_schema._model.messages import Id, Message
@@ -25,26 +26,26 @@ class Reading(NamedTuple):
     """The version that the line was read in, which a handshake may have changed."""
 
 
-class Observer(Connection):
-    """A connection that handles every method, and is told the version and the request for each line."""
+class Observer:
+    """Takes every method, and is told the version and the request for each line."""
 
     def __init__(self, features: frozenset[str]) -> None:
-        self._codecs = {version: codec_for(version, features) for version in (1, 2)}
+        self._versions = Versions([codec_for(version, features) for version in (1, 2)])
+        self._lines = Lines(DEFAULT_LINE_LIMIT)
+        self._pending: Pending = {}
         self._heard: list[Recovery] = []
-        super().__init__(list(self._codecs.values()), side="client", on_recovery=self._heard.append)
+        self._decoder = LineDecoder(self._versions, self._pending, None, self._heard.append)
 
     def read(self, line: bytes, version: int, answers: tuple[Id, str] | None = None) -> Reading:
-        codec = self._codecs[version]
-        self._versions.switch(codec)
+        self._versions.settle(self._versions.codecs[version])
         if answers is not None:
             id, method = answers
-            self._pending[id] = (method, codec._routes.opaque)  # The route is looked up again on arrival.
-        messages = self.receive(line)
+            self._pending[id] = (method, self._versions.routes.opaque)  # It is looked up again on arrival.
+        if overlong := self._lines.overlong(line):
+            message: Message | None = self._decoder.overlong(overlong, self._lines.limit)
+        else:
+            message = self._decoder.chunks.latest(line) or self._decoder.read(line)
         recoveries = self._heard.copy()
         self._heard.clear()
         self._pending.clear()
-        return Reading(messages[0] if messages else None, recoveries, self.codec.version)
-
-    def _tables_of(self, codec: Codec) -> Tables:
-        tables: Tables = codec._build.once(Tables, codec._routes, None)
-        return tables
+        return Reading(message, recoveries, self._versions.current.version)

@@ -7,20 +7,16 @@ from functools import cached_property, partial, update_wrapper
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
-import orjson
-
-from acp_schema._codec import json_text
-from acp_schema._codec.build import Build
-from acp_schema._codec.json_text import Text
-from acp_schema._codec.reading import read_payload
 from acp_schema._codec.routes import Routes
-from acp_schema._codec.writing import write_payload
 from acp_schema._errors import UsageError
 from acp_schema._faults import Fault, gated
+from acp_schema._hooks.cache import Readers, Writers
+from acp_schema._hooks.payloads import UNCHECKED, read_payload, unstructure_payload, write_payload
 from acp_schema._hooks.recovery import Listener
-from acp_schema._hooks.source import Hook
-from acp_schema._json.long_strings import LONG, load_long
+from acp_schema._json.reading import Text, parse
+from acp_schema._json.writing import trimmed
 from acp_schema._model import shapes
+from acp_schema._model.build import Build
 from acp_schema._model.features import PROTOCOL_V2, resolve_features
 from acp_schema._model.wire import WireObject
 
@@ -48,10 +44,8 @@ class Codec:
         self._build = Build(types, resolve_features(features), keep_unknown)
         if self.version == 2 and PROTOCOL_V2 not in self.features:
             raise gated("protocol version 2", (PROTOCOL_V2,)).for_writer("")
-        self._routes = Routes(self._build)
-        self._readers: dict[Any, Hook] = {}
-        self._writers: dict[Any, Hook] = {}
-        self._value_writers = self._build.value_writers
+        self._readers, self._writers = Readers(self._build), Writers(self._build)
+        self._routes = Routes(self._readers, self._writers)
 
     def __repr__(self) -> str:
         return f"Codec(v{self.version}, features={sorted(self.features)}, keep_unknown={self.keep_unknown})"
@@ -83,15 +77,12 @@ class Codec:
 
         `on_recovery` is called with a `Recovery` for each malformed value that was tolerated.
         """
-        hook = self._readers.get(type) or self._reader(type)
+        hook = self._readers[type]
         try:
-            plain = orjson.loads(data) if len(data) < LONG else load_long(data)
-        except orjson.JSONDecodeError as error:
-            try:
-                plain = json_text.read_refused(data, error)
-            except Fault as fault:
-                raise fault.for_reader() from None
-        return read_payload(hook, plain, data, None, on_recovery)
+            plain, text = parse(data)
+        except Fault as fault:
+            raise fault.for_reader() from None
+        return read_payload(hook, plain, text, None, on_recovery)
 
     @overload
     def structure(self, plain: object, type: type[T], on_recovery: Listener | None = None) -> T: ...
@@ -99,34 +90,26 @@ class Codec:
     def structure(self, plain: object, type: Any, on_recovery: Listener | None = None) -> Any: ...
     def structure(self, plain: object, type: Any, on_recovery: Listener | None = None) -> Any:
         """Like `decode`, from dicts and lists. Free-form JSON, such as `meta`, is not copied."""
-        return read_payload(self._readers.get(type) or self._reader(type), plain, None, None, on_recovery)
+        return read_payload(self._readers[type], plain, UNCHECKED, None, on_recovery)
 
     def encode(self, value: object, as_type: Any = None) -> bytes:
         """Write a value as JSON bytes, or raise `EncodeError` or `FeatureError`.
 
         A variant is written with its tags, unless `as_type` names the class itself.
         """
-        if as_type is None:
-            hook = self._value_writers.get(type(value)) or self._build.write_value
-        else:
-            hook = self._writer(as_type)
-        return json_text.trimmed(write_payload(hook, value, "$"))
+        hook = self._writers[type(value)] if as_type is None else self._writers.declared_as(as_type)
+        return trimmed(write_payload(hook, value, "$"))
 
     def unstructure(self, value: object, as_type: Any = None) -> Any:
-        """Like `encode`, to dicts and lists. Free-form JSON is not copied, and only its depth is checked."""
-        try:
-            if as_type is None:
-                return (self._value_writers.get(type(value)) or self._build.write_value)(value)
-            return self._writer(as_type)(value)
-        except Fault as fault:
-            raise fault.for_writer() from None
-        except RecursionError:
-            raise json_text.endless().for_writer() from None
+        """Like `encode`, to dicts and lists. Free-form JSON is not copied, and may hold other types."""
+        hook = self._writers[type(value)] if as_type is None else self._writers.declared_as(as_type)
+        return unstructure_payload(hook, value)
 
     def register(self, method: str, params: Any, result: Any = None) -> None:
-        """Give types to an extension method: a request, or without `result` a notification.
+        """Add a method that the build does not define: a request, or without `result` a notification.
 
-        The types are your own attrs classes, or anything else that a field of one could be.
+        The types are your own attrs classes, or anything else that a field of one could be. `Any` is
+        plain JSON.
         """
         self._routes.register(method, params, result)
 
@@ -134,7 +117,7 @@ class Codec:
         """This build's JSON Schema (2020-12), with every type under `$defs`."""
         from acp_schema._schema.document import schema_document
 
-        return schema_document(self._build, self._routes)
+        return schema_document(self._build, self.unstructure)
 
     @cached_property
     def converter(self) -> cattrs.Converter:
@@ -154,21 +137,16 @@ class Codec:
         def hook(plain: Any, _: Any = None) -> Any:
             return self.structure(plain, annotation)
 
-        return update_wrapper(hook, self._reader(annotation))
+        return update_wrapper(hook, self._readers[annotation])
 
     def _unstructure_hook(self, annotation: Any) -> Callable[[Any], Any]:
         hook = partial(self.unstructure, as_type=None if isinstance(annotation, type) else annotation)
-        return update_wrapper(hook, self._writer(annotation))
+        return update_wrapper(hook, self._writers.declared_as(annotation))
 
-    def _reader(self, annotation: Any) -> Hook:
-        return self._readers.get(annotation) or self._readers.setdefault(
-            annotation, self._build.reader(annotation)
-        )
 
-    def _writer(self, annotation: Any) -> Hook:
-        return self._writers.get(annotation) or self._writers.setdefault(
-            annotation, self._build.writer(annotation)
-        )
+def routes_of(codec: Codec) -> Routes:
+    """The way in for the layers above, which is no part of a codec's public face."""
+    return codec._routes
 
 
 def _is_wire_type(annotation: Any) -> bool:

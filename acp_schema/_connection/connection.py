@@ -7,26 +7,23 @@ stream midway: refusing a request before `initialize` is the agent's job.
 """
 
 from collections.abc import Callable, Sequence
-from typing import get_args
+from typing import Any, get_args
 
-from acp_schema._codec.codec import Codec
-from acp_schema._codec.routes import Route
-from acp_schema._codec.writing import write_payload
-from acp_schema._connection.chunk_writer import token_writer
-from acp_schema._connection.chunks import UPDATE
-from acp_schema._connection.frames import Frames
-from acp_schema._connection.incoming import Inbox
-from acp_schema._connection.lines import DEFAULT_LINE_LIMIT, Lines, Overlong
-from acp_schema._connection.negotiation import HANDSHAKES, Versions
-from acp_schema._connection.outgoing import call_line, error_fields, error_line, result_line
-from acp_schema._connection.tables import Tables
-from acp_schema._errors import DecodeError, EncodeError, UsageError
-from acp_schema._faults import describe, gated, quote
+from acp_schema._codec.codec import Codec, routes_of
+from acp_schema._codec.routes import Route, Routes
+from acp_schema._connection import outgoing
+from acp_schema._connection.incoming import LineDecoder, Pending
+from acp_schema._connection.lines import DEFAULT_LINE_LIMIT, Lines
+from acp_schema._connection.negotiation import Versions
+from acp_schema._connection.text_chunks.writer import token_writer, update_writer
+from acp_schema._errors import Code, DecodeError, EncodeError, UsageError
+from acp_schema._faults import class_name, describe, gated, quote
 from acp_schema._hooks.recovery import Listener
+from acp_schema._hooks.source import Hook
 from acp_schema._model.features import PROXY_CHAINS
 from acp_schema._model.markers import JsonObject
-from acp_schema._model.messages import ErrorResponse, Id, Message, Notification, Request, Response
-from acp_schema._model.methods import Side
+from acp_schema._model.messages import ErrorResponse, Id, Invalid, Message, Notification, Request, Response
+from acp_schema._model.methods import HANDSHAKES, UPDATE, Side
 
 _SMALLEST_LINE_LIMIT = 16
 
@@ -50,21 +47,25 @@ class Connection:
         max_line_bytes: int = DEFAULT_LINE_LIMIT,
         on_recovery: Listener | None = None,
     ) -> None:
-        codecs = [codec] if isinstance(codec, Codec) else codec
+        self._versions = Versions(codec)
         if side not in get_args(Side):
             raise UsageError(f"expected 'agent', 'client' or 'proxy' as the side, found {side!r}")
-        if side == "proxy" and not all(PROXY_CHAINS in codec.features for codec in codecs):
+        if side == "proxy" and not all(
+            PROXY_CHAINS in each.features for each in self._versions.codecs.values()
+        ):
             raise gated("the side 'proxy'", (PROXY_CHAINS,)).for_writer("")
         if max_line_bytes < _SMALLEST_LINE_LIMIT:
             raise UsageError(f"max_line_bytes must be at least {_SMALLEST_LINE_LIMIT}")
         self._side: Side = side
         self._lines = Lines(max_line_bytes)
-        self._pending: dict[Id, tuple[str, Route]] = {}
+        self._pending: Pending = {}
         self._next_id = 0
-        self._listening = on_recovery is not None
-        self._versions = Versions(codecs, self._use)
-        self._inbox = Inbox(self._versions, self._pending, on_recovery)
-        self._use(self._versions.current)
+        self._decoder = LineDecoder(self._versions, self._pending, side, on_recovery)
+        self._chunks = self._decoder.chunks
+        # The shortcut for writing updates, and the routes that it was made for.
+        self._write_update: Hook
+        self._update_routes: Routes | None = None
+        self._update_class: type | None = None
 
     @property
     def side(self) -> Side:
@@ -88,38 +89,51 @@ class Connection:
         if type(chunk) is not bytes:
             chunk = bytes(memoryview(chunk))
         if len(chunk) <= self._lines.room:  # Callers often pass one whole line, which needs no cutting.
-            recall = self._frames.latest_chunk
-            message: Message | None = recall(chunk) or self._frames.read(chunk)
+            message: Message | None = self._chunks.latest(chunk)
             if message is not None:
                 return [message]
             if chunk.find(0x0A) + 1 == len(chunk) > 0:
-                message = self._inbox.read(chunk)
+                message = self._decoder.read(chunk)
                 return [] if message is None else [message]
         messages: list[Message] = []
+        chunks, read = self._chunks, self._decoder.read
         for line in self._lines.split(chunk):
-            if type(line) is Overlong:
-                messages.append(self._inbox.overlong(line, self._lines.limit))
-            elif (
-                message := self._frames.latest_chunk(line)
-                or self._frames.read(line)
-                or self._inbox.read(line)
-            ):
+            if not isinstance(line, bytes):
+                messages.append(self._decoder.overlong(line, self._lines.limit))
+            elif (message := chunks.latest(line)) is not None or (message := read(line)) is not None:
                 messages.append(message)
         return messages
+
+    def receive_message(self, data: bytes | bytearray | memoryview | str) -> Message:
+        """One whole message, from a transport that frames its own. It may span lines, and need end in none.
+
+        Bad input never raises, and is an `Invalid`.
+        """
+        whole = data.encode("utf-8", "backslashreplace") if isinstance(data, str) else bytes(memoryview(data))
+        # A tab is legal exactly where a newline is, and an `Invalid`'s line must be one line to forward.
+        line = whole.removesuffix(b"\n").replace(b"\n", b"\t") + b"\n"
+        if overlong := self._lines.overlong(line):
+            return self._decoder.overlong(overlong, self._lines.limit)
+        if message := self._chunks.latest(line) or self._decoder.read(line):
+            return message
+        error = DecodeError("expected one JSON-RPC message, found nothing", "$", Code.PARSE_ERROR)
+        return Invalid(error, b"", reply=outgoing.error_reply(None, error))
+
+    def forget(self, id: Id) -> None:
+        """Stop waiting for a request, if it is pending. An answer that still comes has no `method`."""
+        self._decoder.end_request(id)
 
     def send(self, message: Request | Notification | Response | ErrorResponse) -> bytes:
         """The line for a message, whichever side normally sends it. A request becomes pending."""
         if type(message) is Notification:
-            try:
-                write = self._tables.writers_by_method[message.method]
-            except (KeyError, TypeError):
-                write = self._tables.writer_for_method(message.method)
-            line: bytes = write(message.params)
-            return line
+            if message.method == UPDATE and self._update_routes is self._versions.routes:
+                line: bytes = self._write_update(message.params)
+                return line
+            return self._send_notification(message.method, message.params)
         if type(message) is Request:
             return self._send_request(message.id, message.method, message.params)
         if type(message) is Response:
-            return self._send_result(message.id, message.method, message.result)
+            return self._send_result(message.id, message.method, message.result, is_relayed=True)
         if type(message) is ErrorResponse:
             return self._send_error(message.id, message.error)
         raise EncodeError(f"expected a request, a notification or a response, found {describe(message)}", "$")
@@ -127,9 +141,9 @@ class Connection:
     def request(self, params: object, method: str | None = None) -> tuple[int, bytes]:
         """A fresh id and the line of a request. Only an unregistered extension needs its `method`."""
         if method is None:
-            method = self._tables.methods_by_class.get(type(params))
-        if method is None:
-            method = self._tables_of(self._versions.owner(params)).request_method(type(params))
+            route = self._versions.routes.requests_by_class.get(type(params))
+            route = route or routes_of(self._versions.owner(params)).for_params(type(params), True)
+            method = self._name_to_send(route)
         id = self._next_id
         while id in self._pending:
             id += 1
@@ -139,20 +153,21 @@ class Connection:
 
     def notify(self, params: object, method: str | None = None) -> bytes:
         """The line of a notification. Only an unregistered extension needs its `method`."""
-        if method is not None:
-            return self.send(Notification(method, params))
-        write = self._tables.writers_by_class.get(type(params)) or self._tables.writer_for_class(type(params))
-        line: bytes = write(params)
-        return line
+        if method is None:
+            if type(params) is self._update_class and self._update_routes is self._versions.routes:
+                line: bytes = self._write_update(params)
+                return line
+            method = self._name_to_send(self._versions.routes.for_params(type(params), False))
+        return self._send_notification(method, params)
 
     def respond(self, request: Request, result: object) -> bytes:
         """The line that answers `request` with `result`, which must be of its method's result type."""
-        return self._send_result(request.id, request.method, result)
+        return self._send_result(request.id, request.method, result, is_relayed=False)
 
     def fail(self, request: Request, error: object) -> bytes:
         """The line that answers `request` with an `Error` of this version, or with a `DecodeError`."""
         if isinstance(error, DecodeError):
-            error = self.codec.types.Error(**error_fields(error))
+            error = self.codec.types.Error(**outgoing.error_fields(error))
         return self._send_error(request.id, error)
 
     def text_stream(
@@ -168,7 +183,7 @@ class Connection:
         `chunk` is `AgentMessageChunk` unless you pass another, such as `AgentThoughtChunk`. v2 needs
         a `message_id`, and gets a random one if there is none, so make one stream for each message.
         """
-        types, notification = self.codec.types, self.codec._routes.require(UPDATE, False).params
+        types = self.codec.types
         if message_id is None and self.codec.version > 1:
             from uuid import uuid4
 
@@ -176,51 +191,54 @@ class Connection:
         kind = chunk or types.AgentMessageChunk
         if not (isinstance(kind, type) and issubclass(kind, types.ContentChunk)):
             raise EncodeError(f"expected a subclass of v{self.codec.version}.ContentChunk, found {kind!r}")
+        return token_writer(self._versions.routes, kind, session_id, message_id, meta)
 
-        def write(token: str) -> bytes:
-            update = kind(types.TextContent(token), message_id=message_id, meta=meta)
-            return self.send(Notification(UPDATE, notification(session_id=session_id, update=update)))
+    def _name_to_send(self, route: Route) -> str:
+        if self._side not in route.sent_by:
+            raise EncodeError(f"the {self._side} does not send {route.name}", "$.method")
+        return route.name
 
-        return token_writer(write)
-
-    def _tables_of(self, codec: Codec) -> Tables:
-        tables: Tables = codec._build.once(Tables, codec._routes, self._side)
-        return tables
-
-    def _use(self, codec: Codec) -> None:
-        self._tables = self._tables_of(codec)
-        self._frames = Frames(self._tables, listening=self._listening)
-        self._inbox.use(codec, self._tables, self._frames)
+    def _send_notification(self, method: str, params: object) -> bytes:
+        routes = self._versions.routes
+        route = routes.require(method, False)
+        if method == UPDATE:
+            self._write_update, self._update_routes = routes.writers.once(update_writer, routes), routes
+            self._update_class = route.params.annotation if self._side in route.sent_by else None
+        return outgoing.notification_line(route, method, params)
 
     def _send_request(self, id: Id, method: str, params: object) -> bytes:
-        codec, tables = self._versions.current, self._tables
-        if is_handshake := method in HANDSHAKES:
-            codec = self._versions.owner(params)
-            tables = self._tables_of(codec)
-        route = codec._routes.require(method, True)
-        written_id = write_payload(tables.write_id, id, "$.id")
-        line = call_line(written_id, method, write_payload(route.write_params, params, "$.params"))
+        versions = self._versions
+        routes = routes_of(versions.owner(params)) if method in HANDSHAKES else versions.routes
+        route = routes.require(method, True)
+        line = outgoing.request_line(routes, id, route, method, params)
         if id in self._pending and self._pending[id][0] != method:
             raise EncodeError(f"this id is pending for {quote(self._pending[id][0])}", "$.id")
         self._pending[id] = (method, route)
-        if is_handshake:
-            self._versions.begin(codec, id, ours=True)
+        if route.is_handshake:
+            versions.begin(versions.owner(params), id, ours=True)
         return line
 
-    def _send_result(self, id: Id, method: str | None, result: object) -> bytes:
-        may_be_handshake = method is None or method in HANDSHAKES
-        codec = self._versions.owner(result) if may_be_handshake else self._versions.current
-        route = codec._routes.opaque if method is None else codec._routes.require(method, True)
-        line = result_line(
-            write_payload(self._tables.write_id, id, "$.id"),
-            write_payload(route.write_result, result, "$.result"),
-        )
-        if may_be_handshake:
-            self._versions.end(codec, id, ours=False)
+    def _send_result(self, id: Id, method: str | None, result: Any, *, is_relayed: bool) -> bytes:
+        versions = self._versions
+        if method is not None and method not in HANDSHAKES:
+            return outgoing.result_line(versions.routes, id, versions.routes.require(method, True), result)
+        codec = versions.owner(result)
+        is_handshake = isinstance(result, codec.types.InitializeResponse)
+        routes = routes_of(codec) if is_handshake else versions.routes
+        route = routes.opaque if method is None else routes.require(method, True)
+        line = outgoing.result_line(routes, id, route, result)
+        if is_handshake:
+            announced = result.protocol_version
+            # A relay passes on a version that it does not speak, for the client to refuse.
+            if announced != codec.version and (announced in versions.codecs or not is_relayed):
+                reason = f"expected {codec.version} in a {class_name(type(result))}, found {announced}"
+                raise EncodeError(reason, "$.result.protocolVersion")
+            versions.succeed(codec, id, ours=False)
+        elif method is None:
+            versions.confirm(id)
         return line
 
     def _send_error(self, id: Id, error: object) -> bytes:
-        written_id = b"null" if id is None else write_payload(self._tables.write_id, id, "$.id")
-        line = error_line(written_id, write_payload(self._tables.write_error, error, "$.error"))
-        self._versions.end(None, id, ours=False)
+        line = outgoing.error_line(self._versions.routes, id, error)
+        self._versions.abandon(id, ours=False)
         return line

@@ -1,85 +1,90 @@
 """Which protocol version a connection is using, and how `initialize` changes it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
-from acp_schema._codec.codec import Codec
-from acp_schema._codec.reading import read_payload
+from acp_schema._codec.codec import Codec, routes_of
 from acp_schema._codec.routes import Route
 from acp_schema._common.rpc import ProtocolVersion
 from acp_schema._errors import Code, DecodeError, UsageError
+from acp_schema._faults import version_of
+from acp_schema._hooks.payloads import read_payload
 from acp_schema._hooks.source import Hook
 from acp_schema._model.messages import Id
 from acp_schema._model.wire import wire
 
-HANDSHAKES = ("initialize", "proxy/initialize")
+
+def codec_list(codec: Codec | Sequence[Codec]) -> list[Codec]:
+    """One codec or several, lowest version first."""
+    codecs = [codec] if isinstance(codec, Codec) else sorted(codec, key=lambda each: each.version)
+    if not codecs or len({each.version for each in codecs}) != len(codecs):
+        raise UsageError("a connection takes one codec for each version that it speaks")
+    return codecs
 
 
 class Versions:
-    def __init__(self, codecs: Sequence[Codec], on_switch: Callable[[Codec], None]) -> None:
-        self._codecs = {codec.version: codec for codec in codecs}
-        if not codecs or len(self._codecs) != len(codecs):
-            raise UsageError("a connection takes one codec for each version that it speaks")
-        self._on_switch = on_switch
-        self.current = self._codecs[min(self._codecs)]
-        self._open_handshake: tuple[bool, Id] | None = None
-        self._before_handshake = self.current
+    def __init__(self, codec: Codec | Sequence[Codec]) -> None:
+        self.codecs = {each.version: each for each in codec_list(codec)}
+        self._lowest = min(self.codecs)
+        self._latest_handshake: tuple[bool, Id] | None = None
+        self.settle(self.codecs[self._lowest])
+
+    def settle(self, codec: Codec) -> None:
+        """Use this codec, and come back to it if a later handshake fails."""
+        self._settled = codec
+        self._switch(codec)
+
+    def _switch(self, codec: Codec) -> None:
+        self.current = codec
+        self.routes = routes_of(codec)
 
     def owner(self, value: object) -> Codec:
-        """The codec to write a value with. Only a handshake can be of another version than the current."""
-        cls = type(value)
-        if cls.__name__.startswith("Initialize"):
-            for codec in self._codecs.values():
-                if cls.__module__.startswith(codec.types.__name__):
-                    return codec
-        return self.current
+        """The codec of the version that a value belongs to. A handshake may be of any that we have."""
+        return self.codecs.get(version_of(type(value)) or 0, self.current)
 
     def for_offer(self, params: Any) -> Codec:
-        """The highest version that is not above the offer, or else the nearest."""
+        """The highest version that is not above the offer. v1 answers a lower one too, and v2 refuses it."""
         offer = self._named_in(params, "params")
-        return self._codecs[max((own for own in self._codecs if own <= offer), default=min(self._codecs))]
-
-    def handshake_reader(self, codec: Codec, route: Route, key: str) -> Hook:
-        def read_offer(params: Any, notes: list[Any]) -> Any:
-            if params["protocolVersion"] > codec.version:
-                _adapt_newer_offer(params, codec)
-            return route.read_params(params, notes)
-
-        return read_offer if key == "params" else route.read_result
+        if offer < self._lowest and self._lowest > 1:
+            raise self._mismatch(offer, "params")
+        return self.codecs[max((own for own in self.codecs if own <= offer), default=self._lowest)]
 
     def for_answer(self, result: Any) -> Codec:
-        return self._codecs.get(self._named_in(result, "result"), self.current)
+        return self.codecs.get(self._named_in(result, "result"), self.current)
 
-    def explain(self, error: DecodeError, payload: Any, key: str) -> DecodeError:
-        """A handshake that fails because it has the shape of a version that we lack is a mismatch."""
-        if error.code != Code.INVALID_PARAMS or error.path in (f"$.{key}", f"$.{key}.protocolVersion"):
-            return error
-        version, supported = self._named_in(payload, key), sorted(self._codecs)
-        if version in supported or (key == "params" and version > supported[0]):
-            return error
-        reason = f"expected version {' or '.join(map(str, supported))}, found {version}"
-        data = {"requested": version, "supported": supported}
-        return DecodeError(reason, f"$.{key}.protocolVersion", Code.UNSUPPORTED_PROTOCOL_VERSION, data)
+    def explain(self, error: DecodeError, result: Any) -> DecodeError:
+        """An answer that fails because it has the shape of a version that we lack is a mismatch."""
+        version = self._named_in(result, "result")
+        is_mismatch = error.code == Code.INVALID_PARAMS and version not in self.codecs
+        return self._mismatch(version, "result") if is_mismatch else error
 
     def begin(self, codec: Codec, id: Id, *, ours: bool) -> None:
         """Switch at once, since what follows a handshake request in the stream is in its version."""
-        self._open_handshake, self._before_handshake = (ours, id), self.current
-        self.switch(codec)
+        self._latest_handshake = (ours, id)
+        self._switch(codec)
 
-    def end(self, codec: Codec | None, id: Id, *, ours: bool) -> None:
-        """Take note of an answer. A failure has no `codec`, and leaves the earlier handshake in force."""
-        if self._open_handshake == (ours, id):
-            self._open_handshake = None
-            codec = codec or self._before_handshake
-        self.switch(codec or self.current)
+    def succeed(self, codec: Codec, id: Id, *, ours: bool) -> None:
+        self.abandon(id, ours=ours)
+        self.settle(codec)
 
-    def switch(self, codec: Codec) -> None:
-        if codec is not self.current:
-            self.current = codec
-            self._on_switch(codec)
+    def confirm(self, id: Id) -> None:
+        """We have sent a result as plain JSON. If it answers the latest handshake, its version stands."""
+        if self._latest_handshake == (False, id):
+            self.succeed(self.current, id, ours=False)
+
+    def abandon(self, id: Id, *, ours: bool) -> None:
+        """A request has ended. If it was the latest handshake, the last to succeed is in force again."""
+        if self._latest_handshake == (ours, id):
+            self._latest_handshake = None
+            self._switch(self._settled)
+
+    def _mismatch(self, version: int, key: str) -> DecodeError:
+        reason = f"expected version {' or '.join(map(str, self.codecs))}, found {version}"
+        data = {"requested": version, "supported": list(self.codecs)}
+        return DecodeError(reason, f"$.{key}.protocolVersion", Code.UNSUPPORTED_PROTOCOL_VERSION, data)
 
     def _named_in(self, payload: Any, key: str) -> int:
-        offer: _Versioned = read_payload(self.current._reader(_Versioned), payload, None, key, None)
+        offer: _Versioned = read_payload(self.routes.readers[_Versioned], payload, None, key, None)
         return offer.protocol_version
 
 
@@ -88,6 +93,17 @@ class _Versioned:
     """What the handshakes of all versions have in common."""
 
     protocol_version: ProtocolVersion
+
+
+def offer_reader(codec: Codec, route: Route) -> Hook:
+    """The hook of a handshake's params, which makes what it can of an offer from a later version."""
+
+    def read_offer(params: Any, notes: list[Any]) -> Any:
+        if isinstance(offer := params["protocolVersion"], int | float) and offer > codec.version:
+            _adapt_newer_offer(params, codec)
+        return route.params.read(params, notes)
+
+    return read_offer
 
 
 def _adapt_newer_offer(params: dict[str, Any], codec: Codec) -> None:

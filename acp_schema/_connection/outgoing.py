@@ -1,9 +1,11 @@
-"""Writes one message as one line."""
+"""Writes one message as one line. Each function raises `EncodeError` or `FeatureError`."""
 
 from typing import Any
 
-from acp_schema._codec import json_text
-from acp_schema._errors import DecodeError
+from acp_schema._codec.routes import Route, Routes
+from acp_schema._errors import DecodeError, EncodeError
+from acp_schema._hooks.payloads import write_payload
+from acp_schema._json.writing import write_carefully
 from acp_schema._model.messages import Id
 
 MAX_ERROR_REPLY = 2000
@@ -13,24 +15,43 @@ _START_WITH_ID = _START + b',"id":'
 _join = b"".join
 
 
-def notification_frame(method: str) -> tuple[bytes, bytes]:
+def _start_with_id(routes: Routes, id: Id) -> bytes:
+    if type(id) is int and 0 <= id <= 0x3FFFFFFF:
+        return b'{"jsonrpc":"2.0","id":%d' % id
+    return _START_WITH_ID + write_payload(routes.id.write, id, "$.id")
+
+
+def notification_frame(route: Route) -> tuple[bytes, bytes]:
     """What stands before and after a notification's params."""
-    return b'%b,"method":%b,"params":' % (_START, json_text.write(method)), b"}\n"
+    return b'%b,"method":%b,"params":' % (_START, route.written_name), b"}\n"
 
 
-def call_line(id: bytes | None, method: str, params: bytes) -> bytes:
-    head = _START if id is None else _START_WITH_ID + id
-    if params == b"null":  # JSON-RPC has no null params.
-        return _join((head, b',"method":', json_text.write(method), b"}\n"))
-    return _join((head, b',"method":', json_text.write(method), b',"params":', params, b"}\n"))
+def notification_line(route: Route, method: str, params: object) -> bytes:
+    return _call_line(_START, route, method, params)
 
 
-def result_line(id: bytes, result: bytes) -> bytes:
-    return _join((_START_WITH_ID, id, b',"result":', result, b"}\n"))
+def request_line(routes: Routes, id: Id, route: Route, method: str, params: object) -> bytes:
+    return _call_line(_start_with_id(routes, id), route, method, params)
 
 
-def error_line(id: bytes, error: bytes) -> bytes:
-    return _join((_START_WITH_ID, id, b',"error":', error, b"}\n"))
+def _call_line(start: bytes, route: Route, method: str, params: object) -> bytes:
+    name = route.written_name if route.name else write_carefully(method)
+    written = write_payload(route.params.write, params, "$.params")
+    if written[0] in b"{[":
+        return _join((start, b',"method":', name, b',"params":', written, b"}\n"))
+    if written == b"null":  # JSON-RPC has no null params.
+        return _join((start, b',"method":', name, b"}\n"))
+    raise EncodeError("expected an object or an array, found a scalar", "$.params")
+
+
+def result_line(routes: Routes, id: Id, route: Route, result: object) -> bytes:
+    written = write_payload(route.result.write, result, "$.result")
+    return _join((_start_with_id(routes, id), b',"result":', written, b"}\n"))
+
+
+def error_line(routes: Routes, id: Id, error: object) -> bytes:
+    start = _START_WITH_ID + b"null" if id is None else _start_with_id(routes, id)
+    return _join((start, b',"error":', write_payload(routes.error.write, error, "$.error"), b"}\n"))
 
 
 def error_fields(error: DecodeError) -> dict[str, Any]:
@@ -40,5 +61,5 @@ def error_fields(error: DecodeError) -> dict[str, Any]:
 
 def error_reply(id: Id, error: DecodeError) -> bytes:
     """The answer to a bad line. An id that would make it too long is not echoed."""
-    line = error_line(json_text.write(id), json_text.write(error_fields(error)))
+    line = write_carefully({"jsonrpc": "2.0", "id": id, "error": error_fields(error)}) + b"\n"
     return line if len(line) < MAX_ERROR_REPLY or id is None else error_reply(None, error)

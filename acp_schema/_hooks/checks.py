@@ -11,7 +11,7 @@ from acp_schema._faults import Fault, mismatch
 from acp_schema._model.markers import INT64, Length, Range
 from acp_schema._model.shapes import Choice, one_of
 
-LARGEST_DOUBLE = sys.float_info.max
+_LARGEST_DOUBLE = sys.float_info.max
 
 
 def as_string(value: object) -> str:
@@ -44,9 +44,14 @@ def read_integer(value: object, bounds: Range) -> int:
 def as_number(value: object) -> float:
     if not isinstance(value, int | float) or isinstance(value, bool):
         raise mismatch("a number", value)
-    if not -LARGEST_DOUBLE <= value <= LARGEST_DOUBLE:
+    if not -_LARGEST_DOUBLE <= value <= _LARGEST_DOUBLE:
         raise mismatch("a finite number", value)
-    return int(value) if isinstance(value, int) and INT64.low <= value <= INT64.high else float(value)
+    return int(value) if isinstance(value, int) else float(value)
+
+
+def read_number(value: object, notes: list[Any]) -> float:
+    notes.append(value)  # It may be a long integer that the parser has rounded.
+    return as_number(value)
 
 
 def as_member(value: object, choice: Choice) -> str:

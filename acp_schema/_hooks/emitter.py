@@ -4,23 +4,21 @@ Most checks are the same in both directions, and are written here. `structure` a
 add what differs.
 """
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from functools import partial
 
 from acp_schema._faults import Fault, mismatch
-from acp_schema._hooks import checks
+from acp_schema._hooks import checks, unions
+from acp_schema._hooks.finder import Finder
 from acp_schema._hooks.source import Hook, Source
+from acp_schema._json.reading import FIRST_ROUNDED
 from acp_schema._model import shapes
 from acp_schema._model.markers import UNSET, Length
 from acp_schema._model.shapes import Shape
+from acp_schema._model.tagging import Tags
 from acp_schema._model.wire import is_ours
-
-if TYPE_CHECKING:
-    from acp_schema._codec.build import Build
 
 # CPython compares small integers faster, and nearly all are small.
 _LARGEST_SMALL_INTEGER = 2**30 - 1
@@ -37,23 +35,38 @@ def default_expression(source: Source, field: shapes.Field) -> str:
     return source.bind(field.default, "UNSET" if field.default is UNSET else f"DEFAULT_{field.name.upper()}")
 
 
+def is_protocols_own(shape: Shape) -> bool:
+    """Whether this is one of the protocol's classes or unions, whose depth and keys are known."""
+    shape = shapes.bare(shape)
+    return isinstance(shape, shapes.Object | shapes.Variants) and all(map(is_ours, shapes.classes_in(shape)))
+
+
 class Emitter(ABC):
+    """Generates one hook. A root's value is a whole payload, and is inside no other hook's."""
+
     prefix: str
     """What the names of this direction's hooks start with."""
-    other_parameters: str
-    """What follows the value in a hook's signature."""
+    parameter: str
 
-    def __init__(self, build: Build, subject: str, parameter: str, host: Emitter | None = None) -> None:
-        """With a `host`, the statements go into its hook, where the value is in the local `parameter`."""
-        self.build = build
-        self.source: Source = (
-            host.source if host else Source(f"{self.prefix}_{subject}", parameter + self.other_parameters)
-        )
+    def __init__(self, finder: Finder, subject: str, *, is_root: bool) -> None:
+        self.finder = finder
+        self.build = finder.build
+        self.is_root = is_root
+        self.source = Source(f"{self.prefix}_{subject}", f"{self.parameter}, notes")
         self.source.bind(Fault)
-        self.local = f"{parameter}_" if host else ""
-        """What the names of this emitter's own locals start with."""
 
-    def finish(self, result: str) -> Hook:
+    def value_hook(self, shape: Shape) -> Hook:
+        self.source.line(f"item = {self.parameter}")
+        self.value(shape, "item")
+        return self._finish(shape, "item")
+
+    def class_hook(self, cls: type, tags: Tags) -> Hook:
+        """`tags` are the keys that stand beside the fields."""
+        return self._finish(shapes.Object(cls), self.fields(cls, tags))
+
+    def _finish(self, shape: Shape, result: str) -> Hook:
+        if self.is_root and not is_protocols_own(shape):
+            self.note_whole(result)
         self.source.line(f"return {result}")
         return self.source.compile(self.build.label)
 
@@ -63,9 +76,8 @@ class Emitter(ABC):
             case shapes.Scalar(kind) if kind is bool:
                 source.when(f"type({name}) is not bool", f"raise {bind(mismatch)}('a boolean', {name})")
             case shapes.Scalar(kind) if kind is float:
-                limit = checks.LARGEST_DOUBLE
-                unusual = f"type({name}) is not float or not {-limit} <= {name} <= {limit}"
-                source.when(unusual, f"{name} = {bind(checks.as_number)}({name})")
+                unusual = f"type({name}) is not float or not {-FIRST_ROUNDED} < {name} < {FIRST_ROUNDED}"
+                source.when(unusual, f"{name} = {self.number_check(name)}")
             case shapes.Scalar() | shapes.Choice(open=True):
                 source.when(f"type({name}) is not str", f"{name} = {bind(checks.as_string)}({name})")
             case shapes.Integer(bounds):
@@ -75,13 +87,11 @@ class Emitter(ABC):
             case shapes.Choice():
                 self.choice(shape, name)
             case shapes.Free():
-                if shape.object_only:
-                    self.require_object(name)
                 self.free(shape, name)
             case shapes.Array():
-                self._array(shape, name)
+                self.array(shape, name)
             case shapes.Map():
-                self._map(shape, name)
+                self.map(shape, name)
             case shapes.Nullable(inner):
                 if inner == shapes.Free():
                     self.value(inner, name)
@@ -92,17 +102,16 @@ class Emitter(ABC):
                 self.value(inner, name)
                 if isinstance(marker, Length):
                     source.line(f"{bind(checks.check_length)}({name}, {bind(marker, 'LENGTH')})")
-            case shapes.Object(cls) if not self.local and is_ours(cls) and self.build.has(cls):
-                self.inline(cls, name)
             case shapes.Object(cls):
-                self.object(cls, name)
+                make = partial(self.finder.for_class, cls, ())
+                self.call(source.bind_lazily(make, f"{self.prefix}_{cls.__name__}"), name)
             case shapes.Variants(classes):
                 self.variants(classes, name)
             case shapes.Alternatives():
-                self.call(bind(self.first_fit(shape), "first_fit"), name)
+                self.call(bind(unions.FirstFit(self.finder, shape).convert, "first_fit"), name)
 
     def call(self, hook: str, name: str) -> None:
-        self.source.line(f"{name} = {hook}({name}{self.other_parameters})")
+        self.source.line(f"{name} = {hook}({name}, notes)")
 
     def dispatch(self, table: str, selector: str, otherwise: str, name: str) -> None:
         """Call the hook that `table` has for the value. `otherwise` fills the table, or refuses."""
@@ -126,13 +135,20 @@ class Emitter(ABC):
             f"type({name}) is not dict", f"{name} = {self.source.bind(checks.as_object)}({name})"
         )
 
+    def free(self, shape: shapes.Free, name: str) -> None:
+        if shape.object_only:
+            self.require_object(name)
+            self.source.line(f"notes.append({name})")
+        else:
+            self.source.when(f"type({name}) is not str", f"notes.append({name})")
+
     def choice(self, shape: shapes.Choice, name: str) -> None:
         bind = self.source.bind
         members = bind(frozenset(shape.values), "MEMBERS")
         check = f"{name} = {bind(checks.as_member)}({name}, {bind(shape, 'CHOICE')})"
         self.source.when(f"type({name}) is not str or {name} not in {members}", check)
 
-    def _array(self, shape: shapes.Array, name: str) -> None:
+    def array(self, shape: shapes.Array, name: str) -> None:
         self.source.when(f"type({name}) is not list", f"{name} = {self.source.bind(checks.as_array)}({name})")
         self.source.line(f"{name}items = []")
         self.items(shape, name, f"{name}item", f"{name}items")
@@ -143,7 +159,7 @@ class Emitter(ABC):
             self.value(shape.item, item)
             self.source.line(f"{items}.append({item})")
 
-    def _map(self, shape: shapes.Map, name: str) -> None:
+    def map(self, shape: shapes.Map, name: str) -> None:
         source = self.source
         key, item, items = f"{name}key", f"{name}item", f"{name}items"
         self.require_object(name)
@@ -158,12 +174,13 @@ class Emitter(ABC):
     @abstractmethod
     def integer_check(self) -> Hook: ...
     @abstractmethod
-    def free(self, shape: shapes.Free, name: str) -> None: ...
-    @abstractmethod
-    def inline(self, cls: type, name: str) -> None: ...
-    @abstractmethod
-    def object(self, cls: type, name: str) -> None: ...
+    def number_check(self, name: str) -> str: ...
     @abstractmethod
     def variants(self, classes: tuple[type, ...], name: str) -> None: ...
     @abstractmethod
-    def first_fit(self, shape: shapes.Alternatives) -> Hook: ...
+    def fields(self, cls: type, tags: Tags) -> str:
+        """Emit the body of a class's hook, and return the local that holds the result."""
+
+    @abstractmethod
+    def note_whole(self, result: str) -> None:
+        """Note all of a user's payload as free-form, since nothing bounds its depth or its keys."""

@@ -3,26 +3,26 @@
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from acp_schema._codec.depth import check_depth
 from acp_schema._faults import Fault
 from acp_schema._hooks.checks import as_key, as_object
 from acp_schema._model.rules import Rule
 
 
-def read_leftovers(data: Mapping[str, Any], declared: frozenset[str], notes: list[Any]) -> dict[str, Any]:
+def read_extra_keys(data: Mapping[str, Any], declared: frozenset[str], notes: list[Any]) -> dict[str, Any]:
     if declared.issuperset(data):
         return {}
-    leftovers = {key: item for key, item in data.items() if key not in declared}
-    notes.append(leftovers)
-    return leftovers
+    extra = {key: item for key, item in data.items() if key not in declared}
+    notes.append(extra)
+    return extra
 
 
-def write_leftovers(
-    data: dict[str, Any], extra: Any, declared: frozenset[str], rule: Rule | None
+def write_extra_keys(
+    data: dict[str, Any], extra: Any, declared: frozenset[str], rule: Rule | None, notes: list[Any]
 ) -> dict[str, Any]:
     """Add `extra` to the written fields in `data`, refusing whatever would be read back differently."""
-    whole = data | as_object(extra)
-    check_depth(extra)
+    extra = as_object(extra)
+    whole: dict[str, Any] = data | extra
+    notes.append(extra)
     idle: Collection[str] = rule.idle_keys(whole) if rule else ()
     for key in idle:
         if key in data:
@@ -35,7 +35,8 @@ def write_leftovers(
     return whole
 
 
-def write_unknown(data: dict[str, Any], unknown: Mapping[str, Any]) -> None:
+def write_unknown(data: dict[str, Any], unknown: Mapping[str, Any], notes: list[Any]) -> None:
+    notes.append(unknown)
     # A field that was set after decoding wins over a kept key of the same name.
     for key, item in unknown.items():
         data.setdefault(key, item)

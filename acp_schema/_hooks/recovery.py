@@ -9,17 +9,18 @@ from typing import Any, Literal, TypeAlias
 
 import attrs
 
-from acp_schema._codec.json_text import MAX_DEPTH
 from acp_schema._faults import Fault, render_path
+from acp_schema._json.limits import MAX_DEPTH
 
-Action: TypeAlias = Literal["defaulted", "skipped"]
+MOST_RECOVERIES = 100
+"""How many are reported for one message."""
 
 
 @attrs.frozen
 class Recovery:
-    """A malformed value that was tolerated: a field fell back to its default, or an item was skipped."""
+    """Something that was tolerated: a field fell back to its default, or an item was skipped."""
 
-    action: Action
+    action: Literal["defaulted", "skipped"]
     path: str
     """Where the lost value stood, in wire names."""
     reason: str
@@ -32,37 +33,59 @@ class Recovery:
 Listener: TypeAlias = Callable[[Recovery], object]
 
 
-class Journal(list[Any]):
-    """The notes of a decoding that has a listener. Recoveries are not written to a plain list."""
+class Losses:
+    """The losses of one decoding. If there are any, this is the first of its notes."""
 
-    __slots__ = ()
+    def __init__(self) -> None:
+        # Each entry keeps its container alive, so that the id stays its own.
+        self._entries: dict[tuple[int, str | int], tuple[object, str]] = {}
+        self._omitted = 0
+
+    def add(self, container: object, step: str | int, fault: Fault) -> None:
+        if len(self._entries) >= MOST_RECOVERIES:
+            self._omitted += 1
+            return
+        inner = render_path("", fault.steps).removeprefix(".")
+        self._entries[id(container), step] = container, f"{inner}: {fault.reason}" if inner else fault.reason
+
+    def merge(self, other: "Losses") -> None:
+        entries = list((self._entries | other._entries).items())
+        self._entries = dict(entries[:MOST_RECOVERIES])
+        self._omitted += other._omitted + len(entries) - len(self._entries)
+
+    def recoveries(self, plain: Any, root: str) -> list[Recovery]:
+        found = list(self._search(plain, root, ()))
+        if self._omitted and found:
+            last = found.pop()
+            found.append(attrs.evolve(last, reason=f"{last.reason} (and {self._omitted} more)"))
+        return found
+
+    def _search(self, container: Any, root: str, steps: tuple[str | int, ...]) -> Iterator[Recovery]:
+        is_object = isinstance(container, dict)
+        for step, item in container.items() if is_object else enumerate(container):
+            if not self._entries:
+                return
+            if entry := self._entries.pop((id(container), step), None):
+                yield Recovery(
+                    "defaulted" if is_object else "skipped", render_path(root, (*steps, step)), entry[1]
+                )
+            elif isinstance(item, (dict, list)) and len(steps) < MAX_DEPTH:
+                yield from self._search(item, root, (*steps, step))
 
 
-class _Loss:
-    """A note that orjson refuses to write, which is how it gets attention."""
-
-    def __init__(self, container: object, step: str | int, reason: str) -> None:
-        self.place = (id(container), step)
-        self.container = container  # Alive, so that its id stays its own.
-        self.reason = reason
+def losses_in(notes: list[Any]) -> Losses:
+    if not notes or type(notes[0]) is not Losses:
+        notes.insert(0, Losses())
+    losses: Losses = notes[0]
+    return losses
 
 
 def recover(notes: list[Any], container: object, step: str | int, fault: Fault) -> None:
-    if type(notes) is Journal:
-        inner = render_path("", fault.steps).removeprefix(".")
-        notes.append(_Loss(container, step, f"{inner}: {fault.reason}" if inner else fault.reason))
+    losses_in(notes).add(container, step, fault)
 
 
-def recoveries(notes: list[Any], plain: Any, root: str) -> Iterator[Recovery]:
-    reasons = {note.place: note.reason for note in notes if type(note) is _Loss}
-
-    def search(container: Any, steps: tuple[str | int, ...]) -> Iterator[Recovery]:
-        is_object = isinstance(container, dict)
-        for step, item in container.items() if is_object else enumerate(container):
-            if reason := reasons.get((id(container), step)):
-                action: Action = "defaulted" if is_object else "skipped"
-                yield Recovery(action, render_path(root, (*steps, step)), reason)
-            elif isinstance(item, dict | list) and len(steps) < MAX_DEPTH:
-                yield from search(item, (*steps, step))
-
-    return search(plain, ()) if reasons else iter(())
+def keep_notes(notes: list[Any], attempt: list[Any]) -> None:
+    """Take over the notes of an attempt that has succeeded."""
+    if attempt and type(attempt[0]) is Losses:
+        losses_in(notes).merge(attempt.pop(0))
+    notes += attempt

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from typing import Any, TypeAlias
 
 Hook: TypeAlias = Callable[..., Any]
+"""In either direction, `hook(value, notes)` returns the converted value or raises `Fault`."""
 
 
 class Source:

@@ -4,21 +4,17 @@ Hooks look a variant up in `hooks` themselves. The methods here run when that fa
 known variant's hook and store it, or deal with anything else without storing a thing.
 """
 
-from __future__ import annotations
-
-from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from acp_schema._errors import UsageError
 from acp_schema._faults import Fault, class_name, mismatch, missing, quote
 from acp_schema._hooks.checks import as_object
+from acp_schema._hooks.finder import Finder
+from acp_schema._hooks.recovery import keep_notes
 from acp_schema._hooks.source import Hook
 from acp_schema._model import shapes
 from acp_schema._model.tagging import Tagging, Tags, tagging_of
-
-if TYPE_CHECKING:
-    from acp_schema._codec.build import Build
 
 _NAMES_SHOWN = 6
 
@@ -26,35 +22,24 @@ _NAMES_SHOWN = 6
 class FirstFit:
     """Tries the members of an untagged union in order."""
 
-    def __init__(self, shape: shapes.Alternatives, make_hook: Callable[[shapes.Shape], Hook]) -> None:
+    def __init__(self, finder: Finder, shape: shapes.Alternatives) -> None:
         self._shape = shape
-        self._make_hook = make_hook
+        self._finder = finder
         self._hooks: dict[type, list[Hook]] = {}
 
     def _candidates(self, kind: type) -> list[Hook]:
-        hooks = [self._make_hook(member) for member in self._shape.members if _may_hold(member, kind)]
+        hooks = [self._finder.for_member(member) for member in self._shape.members if _may_hold(member, kind)]
         self._hooks[kind] = hooks
         return hooks
 
     def _in_order(self, value: Any) -> list[Hook]:
         return self._hooks.get(type(value)) or self._candidates(type(value))
 
-    def read(self, value: Any, notes: list[Any]) -> Any:
-        faults = []
-        mark = len(notes)
-        for hook in self._in_order(value):
-            try:
-                return hook(value, notes)
-            except Fault as fault:
-                faults.append(fault)
-                del notes[mark:]
-        raise self._best(faults, value)
-
-    def write(self, value: Any) -> Any:
+    def convert(self, value: Any, notes: list[Any]) -> Any:
         faults = []
         for hook in self._in_order(value):
             try:
-                return hook(value)
+                return _attempt(hook, value, notes)
             except Fault as fault:
                 faults.append(fault)
         raise self._best(faults, value)
@@ -66,11 +51,20 @@ class FirstFit:
         return max(faults, key=lambda fault: (len(fault.steps), not fault.reason.endswith("missing")))
 
 
+def _attempt(hook: Hook, value: Any, notes: list[Any]) -> Any:
+    """Run a hook whose notes count only if it succeeds."""
+    own = type(notes)()
+    value = hook(value, own)
+    if own:
+        keep_notes(notes, own)
+    return value
+
+
 class BestFit(FirstFit):
     """Tries untagged classes, starting with those that have a field for more of the object's keys."""
 
-    def __init__(self, classes: tuple[type, ...], make_hook: Callable[[shapes.Shape], Hook]) -> None:
-        super().__init__(shapes.Alternatives(tuple(map(shapes.Object, classes))), make_hook)
+    def __init__(self, finder: Finder, classes: tuple[type, ...]) -> None:
+        super().__init__(finder, shapes.Alternatives(tuple(map(shapes.Object, classes))))
         self._keys = [{field.key for field in shapes.fields_of(cls)} for cls in classes]
 
     def _in_order(self, value: Any) -> list[Hook]:
@@ -123,15 +117,15 @@ def _may_hold(shape: shapes.Shape, kind: type) -> bool:
 
 
 class TaggedReader:
-    def __init__(self, build: Build, tagging: Tagging, outer: Tags) -> None:
-        self._build = build
+    def __init__(self, finder: Finder, tagging: Tagging, outer: Tags) -> None:
+        self._finder = finder
         self._tagging = tagging
         self._outer = outer
-        self._owners = build.enabled_owners(tagging)
+        self._owners = finder.build.enabled_owners(tagging)
         self.key = tagging.key
         self.hooks: dict[str, Hook] = {}
 
-    def read(self, data: Any, notes: list[Any]) -> Any:
+    def convert(self, data: Any, notes: list[Any]) -> Any:
         if type(data) is not dict:
             data = as_object(data)
         tag = data.get(self.key)
@@ -139,29 +133,34 @@ class TaggedReader:
             if tag in self._owners:
                 return (self.hooks.get(tag) or self._make_hook(tag))(data, notes)
             if self._tagging.catch_all:
-                return self._build.object_reader(self._tagging.catch_all, self._outer)(data, notes)
+                return self._finder.for_class(self._tagging.catch_all, self._outer)(data, notes)
         if self._tagging.untagged:
             cls, marker = self._tagging.untagged
             if self.key not in data or marker.any_tag or tag in tuple(marker.also):
-                return self._build.object_reader(cls, self._outer)(data, notes)
+                return self._finder.for_class(cls, self._outer)(data, notes)
         expected = "a string" if self._tagging.catch_all else shapes.one_of(self._owners)
         raise mismatch(expected, tag, self.key) if self.key in data else missing(expected, self.key)
 
     def _make_hook(self, tag: str) -> Hook:
         classes, tags = self._owners[tag], (*self._outer, (self.key, str.__str__(tag)))
         if len(classes) > 1:
-            hook: Hook = self._build.variant_reader(classes, tags).read
+            hook: Hook = variant_reader(self._finder, classes, tags).convert
         else:
-            hook = self._build.object_reader(classes[0], tags)
+            hook = self._finder.for_class(classes[0], tags)
         if self._tagging.untagged and self._tagging.untagged[1].rescues:
-            hook = partial(_or_else, hook, self._build.object_reader(self._tagging.untagged[0], self._outer))
+            hook = partial(_or_else, hook, self._finder.for_class(self._tagging.untagged[0], self._outer))
         self.hooks[tag] = hook
         return hook
 
 
+def variant_reader(finder: Finder, classes: tuple[type, ...], outer: Tags) -> TaggedReader | BestFit:
+    tagging = tagging_of(classes)
+    return TaggedReader(finder, tagging, outer) if tagging else BestFit(finder, classes)
+
+
 def _or_else(hook: Hook, rescue: Hook, data: Any, notes: list[Any]) -> Any:
     try:
-        return hook(data, notes)
+        return _attempt(hook, data, notes)
     except Fault as fault:
         try:
             return rescue(data, notes)
@@ -170,35 +169,37 @@ def _or_else(hook: Hook, rescue: Hook, data: Any, notes: list[Any]) -> Any:
 
 
 class VariantWriter:
-    def __init__(self, build: Build, classes: tuple[type, ...]) -> None:
-        self._build = build
+    def __init__(self, finder: Finder, classes: tuple[type, ...]) -> None:
+        self._finder = finder
         self._classes = classes
         self.hooks: dict[type, Hook] = {}
 
-    def write(self, value: Any) -> Any:
+    def convert(self, value: Any, notes: list[Any]) -> Any:
         cls = type(value)
         if cls not in self._classes:
             names = [class_name(cls) for cls in self._classes[:_NAMES_SHOWN]]
             more = ", ..." if len(self._classes) > _NAMES_SHOWN else ""
             raise mismatch(f"one of {', '.join(names)}{more}", value)
         hook = self.hooks[cls] = self._make_hook(cls, self._classes, ())
-        return hook(value)
+        return hook(value, notes)
 
     def _make_hook(self, cls: type, classes: tuple[type, ...], tags: Tags) -> Hook:
         tagging = tagging_of(classes) if len(classes) > 1 else None
         if tagging is None:
-            return self._build.object_writer(cls, tags)
+            return self._finder.for_class(cls, tags)
         for tag, owners in tagging.owners.items():
             if cls in owners:
                 return self._make_hook(cls, owners, (*tags, (tagging.key, tag)))
-        hook = self._build.object_writer(cls, tags)
+        hook = self._finder.for_class(cls, tags)
         if cls is tagging.catch_all:
-            return partial(_write_catch_all, hook, tagging.key, self._build.enabled_owners(tagging))
+            return partial(_write_catch_all, hook, tagging.key, self._finder.build.enabled_owners(tagging))
         return hook
 
 
-def _write_catch_all(hook: Hook, key: str, owners: dict[str, tuple[type, ...]], value: Any) -> Any:
-    data = hook(value)
+def _write_catch_all(
+    hook: Hook, key: str, owners: dict[str, tuple[type, ...]], value: Any, notes: list[Any]
+) -> Any:
+    data = hook(value, notes)
     if data[key] in owners:
         raise Fault(f"the tag {quote(data[key])} belongs to {class_name(owners[data[key]][0])}", key)
     return data

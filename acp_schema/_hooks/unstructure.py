@@ -1,33 +1,40 @@
-"""Generates unstructure hooks: `hook(value)` returns plain JSON data or raises `Fault`."""
+"""Generates unstructure hooks: `hook(value, notes)` returns plain JSON data or raises `Fault`."""
 
-from __future__ import annotations
-
-from functools import partial
-from gc import is_tracked
-from typing import TYPE_CHECKING
-
-from acp_schema._codec.depth import check_depth, is_deep
 from acp_schema._faults import class_name, gated, mismatch
 from acp_schema._hooks import checks, unions
 from acp_schema._hooks.emitter import Emitter, default_expression
-from acp_schema._hooks.extra_keys import write_leftovers, write_unknown
-from acp_schema._hooks.source import Hook
+from acp_schema._hooks.extra_keys import write_extra_keys, write_unknown
+from acp_schema._hooks.source import Hook, Source
+from acp_schema._json.writing import WIDEST
 from acp_schema._model import shapes
+from acp_schema._model.build import Layout
 from acp_schema._model.markers import UNSET, Implied
 from acp_schema._model.shapes import Field
 from acp_schema._model.tagging import Tags
 from acp_schema._model.wire import UNKNOWN_SLOT
 
-if TYPE_CHECKING:
-    from acp_schema._codec.build import Build
+
+def is_set_expression(source: Source, field: Field, attribute: str) -> str:
+    """Source text that tells whether an optional field holds something other than its default."""
+    if field.factory in (list, dict):
+        return f"{attribute} or type({attribute}) is not {field.factory.__name__}"
+    if isinstance(field.default, Implied):
+        return f"type({attribute}) is not {source.bind(Implied)}"
+    return f"{attribute} {'!=' if field.factory else 'is not'} {default_expression(source, field)}"
 
 
 class Unstructure(Emitter):
     prefix = "unstructure"
-    other_parameters = ""
+    parameter = "value"
 
     def integer_check(self) -> Hook:
         return checks.as_integer
+
+    def number_check(self, name: str) -> str:
+        return f"{self.source.bind(checks.as_number)}({name})"
+
+    def note_whole(self, result: str) -> None:
+        self.source.line(f"notes[:] = [{result}]")
 
     def choice(self, shape: shapes.Choice, name: str) -> None:
         if shape.enum:
@@ -35,96 +42,80 @@ class Unstructure(Emitter):
         super().choice(shape, name)
 
     def free(self, shape: shapes.Free, name: str) -> None:
-        # The rest is checked as it is written.
         source, bind = self.source, self.source.bind
         if shape.known:
             with source.block(f"if type({name}) in {bind(shape.known, 'KNOWN_FORMS')}"):
                 self.variants(shape.known, name)
-        elif not shape.object_only:
+        if not shape.object_only:
             source.when(f"{name} is {bind(UNSET, 'UNSET')}", f"raise {bind(mismatch)}('plain JSON', {name})")
-        source.when(f"{bind(is_tracked)}({name}) and {bind(is_deep)}({name})", f"{bind(check_depth)}({name})")
+        super().free(shape, name)
 
-    def inline(self, cls: type, name: str) -> None:
-        result = ObjectUnstructure(self.build, cls, (), name, self).emit()
-        self.source.line(f"{name} = {result}")
+    def array(self, shape: shapes.Array, name: str) -> None:
+        super().array(shape, name)
+        self._note_unless_regular(shape.item, name)
 
-    def object(self, cls: type, name: str) -> None:
-        make = partial(self.build.object_writer, cls, ())
-        self.call(self.source.bind_lazily(make, f"unstructure_{cls.__name__}"), name)
+    def map(self, shape: shapes.Map, name: str) -> None:
+        super().map(shape, name)
+        self._note_unless_regular(shape.value, name)
+
+    def _note_unless_regular(self, item: shapes.Shape, name: str) -> None:
+        """A collection that may hold numbers, or is very long, is as hard to write as free-form JSON."""
+        while isinstance(item, shapes.Marked):
+            item = item.inner
+        if item == shapes.Scalar(str) or isinstance(item, shapes.Choice | shapes.Object | shapes.Variants):
+            self.source.when(f"len({name}) > {WIDEST}", f"notes.append({name})")
+        else:
+            self.source.line(f"notes.append({name})")
 
     def variants(self, classes: tuple[type, ...], name: str) -> None:
-        writer, bind = self.build.variant_writer(classes), self.source.bind
+        writer, bind = unions.VariantWriter(self.finder, classes), self.source.bind
         self.dispatch(
-            bind(writer.hooks, "HOOKS"), f"type({name})", bind(writer.write, "choose_variant"), name
+            bind(writer.hooks, "HOOKS"), f"type({name})", bind(writer.convert, "choose_variant"), name
         )
 
-    def first_fit(self, shape: shapes.Alternatives) -> Hook:
-        return unions.FirstFit(shape, self.build.shape_writer).write
-
-
-class ObjectUnstructure(Unstructure):
-    """The hook of one class, which writes `tags` beside the fields."""
-
-    def __init__(
-        self, build: Build, cls: type, tags: Tags, typed: str = "value", host: Emitter | None = None
-    ) -> None:
-        super().__init__(build, cls.__name__, typed, host)
-        self.cls = cls
-        self.tags = tags
-        self.layout = build.layout(cls)
-        self.typed, self.data = typed, f"{self.local}data"
-
-    def emit(self) -> str:
-        """Emit the statements, and return the expression of the plain data."""
-        source = self.source
-        if not self.tags:  # A tagged hook is found by the value's class.
-            wrong = f"raise {source.bind(mismatch)}({class_name(self.cls)!r}, {self.typed})"
-            source.when(f"type({self.typed}) is not {source.bind(self.cls)}", wrong)
-        entries = [f"{key!r}: {tag!r}" for key, tag in self.tags]
-        for field in self.layout.fields:
+    def fields(self, cls: type, tags: Tags) -> str:
+        source, layout = self.source, self.build.layout(cls)
+        if not tags:  # A tagged hook is found by the value's class.
+            wrong = f"raise {source.bind(mismatch)}({class_name(cls)!r}, value)"
+            source.when(f"type(value) is not {source.bind(cls)}", wrong)
+        entries = [f"{key!r}: {tag!r}" for key, tag in tags]
+        for field in layout.fields:
             if field.omission == "never":
                 entries.append(f"{field.key!r}: {self._convert(field, field.shape)}")
-        source.line(f"{self.data} = {{{', '.join(entries)}}}")
-        for field in self.layout.fields:
+        source.line(f"data = {{{', '.join(entries)}}}")
+        for field in layout.fields:
             if field.omission != "never":
                 self._optional(field)
-        for field, gate in self.layout.gated:
-            default = default_expression(source, field)
-            is_set = "not in ([], ())" if default == "[]" else f"is not {default}"
+        for field, gate in layout.gated:
+            attribute = f"value.{field.name}"
+            is_set = is_set_expression(source, field, attribute)
             fault = f"{source.bind(gated)}('this field', {gate.flags!r}).under({field.key!r})"
-            source.when(f"{self.typed}.{field.name} {is_set}", f"raise {fault}")
-        self._leftovers()
-        return self.data
+            source.when(f"{attribute} not in ([], ())" if field.factory is list else is_set, f"raise {fault}")
+        self._extra_keys(layout, tags)
+        return "data"
 
     def _convert(self, field: Field, shape: shapes.Shape) -> str:
         """Emit the statements for one field's value, and return the local that holds the result."""
-        name = f"{self.local}{field.name}_"
+        name = f"{field.name}_"
         with self.under(repr(field.key)):
-            self.source.line(f"{name} = {self.typed}.{field.name}")
+            self.source.line(f"{name} = value.{field.name}")
             self.value(shape, name)
         return name
 
     def _optional(self, field: Field) -> None:
-        source, shape, attribute = self.source, field.shape, f"{self.typed}.{field.name}"
-        match field.omission:
-            case "empty":
-                is_set = f"{attribute} or type({attribute}) is not {field.factory.__name__}"
-            case "implied":
-                is_set = f"type({attribute}) is not {source.bind(Implied)}"
-            case _:
-                is_set = f"{attribute} is not {default_expression(source, field)}"
+        source, shape = self.source, field.shape
         if field.omission == "none" and isinstance(shape, shapes.Nullable):
             shape = shape.inner
-        with source.block(f"if {is_set}"):
-            source.line(f"{self.data}[{field.key!r}] = {self._convert(field, shape)}")
+        with source.block(f"if {is_set_expression(source, field, f'value.{field.name}')}"):
+            source.line(f"data[{field.key!r}] = {self._convert(field, shape)}")
 
-    def _leftovers(self) -> None:
-        source, layout, data = self.source, self.layout, self.data
+    def _extra_keys(self, layout: Layout, tags: Tags) -> None:
+        source = self.source
         if layout.extra or layout.rule:
-            extra = f"{self.typed}.{layout.extra.name}" if layout.extra else "{}"
-            declared = source.bind(layout.declared_keys(self.tags), "DECLARED")
+            extra = f"value.{layout.extra.name}" if layout.extra else "{}"
+            declared = source.bind(layout.declared_keys(tags), "DECLARED")
             rule = source.bind(layout.rule, "RULE")
-            source.line(f"{data} = {source.bind(write_leftovers)}({data}, {extra}, {declared}, {rule})")
+            source.line(f"data = {source.bind(write_extra_keys)}(data, {extra}, {declared}, {rule}, notes)")
         if layout.keeps_unknown:
-            unknown = f"{self.typed}.{UNKNOWN_SLOT}"
-            source.when(f"{unknown} is not None", f"{source.bind(write_unknown)}({data}, {unknown})")
+            unknown = f"value.{UNKNOWN_SLOT}"
+            source.when(f"{unknown} is not None", f"{source.bind(write_unknown)}(data, {unknown}, notes)")

@@ -4,6 +4,9 @@ from typing import Literal, NamedTuple, TypeAlias
 
 Side: TypeAlias = Literal["agent", "client", "proxy"]
 
+HANDSHAKES = ("initialize", "proxy/initialize")
+UPDATE = "session/update"
+
 
 class Method(NamedTuple):
     """A row of a method table. It names its types, so that reading the table loads none of them.

@@ -282,6 +282,12 @@ def classes_in(shape: Shape) -> abc.Iterator[type]:
     return (part.cls for part in parts_of(shape) if isinstance(part, Object))
 
 
+def classes_of(annotation: Any) -> list[type]:
+    """The class that a type is, or those of its union. Any other type has none."""
+    shape = bare(shape_of(annotation))
+    return list(classes_in(shape)) if isinstance(shape, Object | Variants) else []
+
+
 def reachable_from(cls: type) -> set[type]:
     """The classes that can occur at any depth inside a value of `cls`."""
     found: set[type] = set()

@@ -87,6 +87,11 @@ class WireObject(_SparseRepr):
         _unknown: JsonObject | None = attrs.field(default=None, alias=UNKNOWN_SLOT, eq=False, repr=False)
 
 
+def unknown_keys(value: object) -> JsonObject:
+    """The keys that a codec with `keep_unknown` kept on this value, in a new dict."""
+    return dict(getattr(value, UNKNOWN_SLOT, None) or {})
+
+
 @wire
 class Extensible(WireObject):
     """An object that has room for custom data."""

@@ -5,8 +5,8 @@ from typing import Any, TypeAlias
 
 import attrs
 
-from acp_schema._codec.build import Build
 from acp_schema._model import markers, shapes
+from acp_schema._model.build import Build
 from acp_schema._model.docstrings import field_docstring
 from acp_schema._model.rules import Needs, OptionalTag, Scoped
 from acp_schema._model.shapes import Field, Shape
@@ -57,7 +57,8 @@ def _shared_base(cls: type) -> type | None:
 
 
 class Definitions:
-    def __init__(self, build: Build) -> None:
+    def __init__(self, build: Build, unstructure: Callable[[Any], Any]) -> None:
+        self._unstructure = unstructure
         self._build = build
         self._catalog = Catalog(build.types)
         self.defs: dict[str, Schema] = {}
@@ -143,7 +144,7 @@ class Definitions:
         }
         schema |= {hint: True for hint, applies in hints.items() if applies}
         if not field.required and field.omission == "never":
-            schema["default"] = self._build.write_value(field.factory() if field.factory else field.default)
+            schema["default"] = self._unstructure(field.factory() if field.factory else field.default)
         return schema
 
     def _object(self, cls: type, without: Iterable[type | None] = ()) -> Schema:

@@ -1,7 +1,9 @@
 """The whole schema: the JSON-RPC envelopes around the types, and the table of methods."""
 
-from acp_schema._codec.build import Build
-from acp_schema._codec.routes import Routes
+from collections.abc import Callable
+from typing import Any
+
+from acp_schema._model.build import Build
 from acp_schema._model.methods import Method
 from acp_schema._schema.definitions import Definitions, Schema, nullable, object_of
 
@@ -9,9 +11,9 @@ from acp_schema._schema.definitions import Definitions, Schema, nullable, object
 _HANDLERS = {"Agent": "client", "Client": "agent", "Proxy": "proxy"}
 
 
-def schema_document(build: Build, routes: Routes) -> Schema:
-    methods = [method for method in build.types.METHODS if routes.has(method)]
-    definitions = Definitions(build)
+def schema_document(build: Build, unstructure: Callable[[Any], Any]) -> Schema:
+    methods = [method for method in build.types.METHODS if build.has_method(method)]
+    definitions = Definitions(build, unstructure)
     for method in methods:
         for name in filter(None, (method.params, method.result)):
             definitions.named(name)

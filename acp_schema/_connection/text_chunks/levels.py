@@ -1,0 +1,58 @@
+"""The three objects of a text chunk, and which of their fields the shortcuts handle."""
+
+from typing import NamedTuple
+
+from acp_schema._codec.routes import Routes
+from acp_schema._hooks.source import Source
+from acp_schema._hooks.unstructure import is_set_expression
+from acp_schema._model import shapes
+from acp_schema._model.methods import UPDATE
+from acp_schema._model.shapes import Field
+from acp_schema._model.wire import UNKNOWN_SLOT
+
+
+class Level(NamedTuple):
+    variable: str
+    classes: tuple[type, ...]
+    handled: set[str]
+
+    @property
+    def other_fields(self) -> list[Field]:
+        return [field for field in shapes.fields_of(self.classes[0]) if field.name not in self.handled]
+
+
+class Levels(NamedTuple):
+    params: Level
+    update: Level
+    content: Level
+
+
+def levels_of(routes: Routes) -> Levels | None:
+    """`None` if every chunk of this build needs the general path."""
+    types = routes.build.types
+    common = [field.name for field in shapes.fields_of(types.ContentChunk)]
+    chunks = tuple(
+        cls
+        for cls in shapes.classes_of(types.SessionUpdate)
+        if issubclass(cls, types.ContentChunk) and [field.name for field in shapes.fields_of(cls)] == common
+    )
+    levels = Levels(
+        Level("params", (routes.require(UPDATE, False).params.annotation,), {"session_id", "update"}),
+        Level("update", chunks, {"content", "message_id", "meta"}),
+        Level("content", (types.TextContent,), {"text"}),
+    )
+    if not chunks or any(field.omission == "never" for level in levels for field in level.other_fields):
+        return None
+    return levels
+
+
+def is_plain_expression(source: Source, routes: Routes, levels: Levels) -> str:
+    """Source text that tells whether nothing is set but what the shortcuts handle."""
+    are_set = [
+        is_set_expression(source, field, f"{level.variable}.{field.name}")
+        for level in levels
+        for field in level.other_fields
+    ]
+    if routes.build.keep_unknown:
+        are_set += [f"{level.variable}.{UNKNOWN_SLOT} is not None" for level in levels]
+    return f"type(content) is {source.bind(levels.content.classes[0])} and not ({' or '.join(are_set)})"

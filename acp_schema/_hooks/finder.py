@@ -1,0 +1,23 @@
+"""What a generator asks of the hooks around it."""
+
+from typing import Protocol
+
+from acp_schema._hooks.source import Hook
+from acp_schema._model.build import Build
+from acp_schema._model.shapes import Shape
+from acp_schema._model.tagging import Tags
+
+
+class Finder(Protocol):
+    """Finds the hooks of one direction."""
+
+    @property
+    def build(self) -> Build: ...
+
+    def for_class(self, cls: type, tags: Tags) -> Hook:
+        """The hook of a class inside another value, where it has `tags` beside its fields."""
+        ...
+
+    def for_member(self, shape: Shape) -> Hook:
+        """The hook of one member of an untagged union."""
+        ...
