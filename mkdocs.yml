@@ -16,6 +16,7 @@ nav:
   - Leniency and errors: leniency.md
   - The connection: connection.md
   - Extensions and proxies: extensions.md
+  - Hooks: hooks.md
   - Limits and promises: limits.md
   - The command line: command-line.md
   - Performance: performance.md

@@ -10,23 +10,40 @@ from typing import TYPE_CHECKING
 from acp_schema._codec.codec import Codec
 from acp_schema._connection.connection import Connection
 from acp_schema._errors import AcpError, Code, DecodeError, EncodeError, FeatureError, UsageError
-from acp_schema._hooks.recovery import Recovery
+from acp_schema._hooks.recovery import Listener, Recovery
+from acp_schema._json.reading import Text
 from acp_schema._model.markers import (
     UNSET,
     Custom,
     DefaultOnError,
     DefaultOnNull,
+    JsonObject,
+    Marker,
     SkipInvalidItems,
     Tag,
     Unset,
     WireName,
 )
-from acp_schema._model.messages import ErrorResponse, Invalid, Message, Notification, Request, Response
+from acp_schema._model.messages import (
+    Chunk,
+    ErrorObject,
+    ErrorResponse,
+    Id,
+    Invalid,
+    Message,
+    Notification,
+    Params,
+    Request,
+    Response,
+    Typed,
+)
+from acp_schema._model.methods import Side
 from acp_schema._model.wire import Extensible, unknown_keys, wire
 
 __all__ = [
     "UNSET",
     "AcpError",
+    "Chunk",
     "Code",
     "Codec",
     "Connection",
@@ -35,17 +52,26 @@ __all__ = [
     "DefaultOnError",
     "DefaultOnNull",
     "EncodeError",
+    "ErrorObject",
     "ErrorResponse",
     "Extensible",
     "FeatureError",
+    "Id",
     "Invalid",
+    "JsonObject",
+    "Listener",
+    "Marker",
     "Message",
     "Notification",
+    "Params",
     "Recovery",
     "Request",
     "Response",
+    "Side",
     "SkipInvalidItems",
     "Tag",
+    "Text",
+    "Typed",
     "Unset",
     "UsageError",
     "WireName",

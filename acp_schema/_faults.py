@@ -34,6 +34,10 @@ class Fault(Exception):
         return FeatureError(self.reason, path, self.flags) if self.flags else EncodeError(self.reason, path)
 
 
+class RelativePath(str):
+    """Steps that have been rendered already."""
+
+
 def mismatch(expected: str, found: object, *steps: str | int) -> Fault:
     return Fault(f"expected {expected}, found {describe(found)}", *steps)
 
@@ -92,6 +96,8 @@ def render_path(root: str, steps: Iterable[str | int]) -> str:
     for step in steps:
         if not isinstance(step, str):
             path += f"[{step}]"
+        elif type(step) is RelativePath:
+            path += step
         elif len(step) <= _LONGEST_QUOTE and step.isascii() and step.isidentifier():
             path += f".{step}"
         else:

@@ -129,7 +129,8 @@ def test_plain_json_has_the_same_limit():
     [
         ("session/new", Search, "a method of protocol version 1"),
         ("", Search, "the name of a method"),
-        ("_acme/x", set[int], "no JSON form"),
+        ("_acme/x", list[complex], "no JSON form"),
+        ("_acme/x", dict[str, bytes], "no JSON form"),
         ("_acme/tree", Tree, "already"),
     ],
 )

@@ -94,7 +94,7 @@ dir(v1)
 print(list(sys.modules))
 """
     early, late = map(ast.literal_eval, run_python("-c", program, text=True).stdout.splitlines())
-    heavy = ("acp_schema.v2", "acp_schema._schema", "acp_schema._cli", "cattrs")
+    heavy = ("acp_schema.v2", "acp_schema._schema", "acp_schema._cli", "asyncio")
 
     assert "acp_schema.v1.updates" in set(late) - set(early)
     assert [name for name in late if name.startswith(heavy)] == []

@@ -2,11 +2,10 @@
 
 import argparse
 import io
+import json
 import os
 import sys
 from collections.abc import Sequence
-
-import orjson
 
 import acp_schema
 from acp_schema._cli.check import check_files
@@ -83,7 +82,7 @@ def _run(arguments: argparse.Namespace, features: frozenset[str]) -> int:
         return MISUSE if summary["unreadable"] else min(summary["faults"], 1)
     if arguments.command == "schema":
         schema = codec_for(arguments.protocol, features).json_schema()
-        sys.stdout.buffer.write(orjson.dumps(schema, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE))
+        print(json.dumps(schema, indent=2))
     else:
         print(*describe_features(features), sep="\n")
     return 0

@@ -2,26 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
-from functools import cached_property, partial, update_wrapper
+from collections.abc import Iterable
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, TypeVar, overload
+
+import cattrs
 
 from acp_schema._codec.routes import Routes
 from acp_schema._errors import UsageError
 from acp_schema._faults import Fault, gated
-from acp_schema._hooks.cache import Readers, Writers
+from acp_schema._hooks import factories
 from acp_schema._hooks.payloads import UNCHECKED, read_payload, unstructure_payload, write_payload
 from acp_schema._hooks.recovery import Listener
+from acp_schema._hooks.stock import Declared
 from acp_schema._json.reading import Text, parse
 from acp_schema._json.writing import trimmed
-from acp_schema._model import shapes
 from acp_schema._model.build import Build
 from acp_schema._model.features import PROTOCOL_V2, resolve_features
-from acp_schema._model.wire import WireObject
 
 if TYPE_CHECKING:
-    import cattrs
+    from typing_extensions import TypeForm
 
 T = TypeVar("T")
 
@@ -44,8 +44,9 @@ class Codec:
         self._build = Build(types, resolve_features(features), keep_unknown)
         if self.version == 2 and PROTOCOL_V2 not in self.features:
             raise gated("protocol version 2", (PROTOCOL_V2,)).for_writer("")
-        self._readers, self._writers = Readers(self._build), Writers(self._build)
+        self._converter, self._readers, self._writers = factories.new_engine(self._build)
         self._routes = Routes(self._readers, self._writers)
+        self._converter.on_change = self._routes.forget_hooks
 
     def __repr__(self) -> str:
         return f"Codec(v{self.version}, features={sorted(self.features)}, keep_unknown={self.keep_unknown})"
@@ -69,7 +70,7 @@ class Codec:
         return self._build.keep_unknown
 
     @overload
-    def decode(self, data: Text, type: type[T], on_recovery: Listener | None = None) -> T: ...
+    def decode(self, data: Text, type: TypeForm[T], on_recovery: Listener | None = None) -> T: ...
     @overload
     def decode(self, data: Text, type: Any, on_recovery: Listener | None = None) -> Any: ...
     def decode(self, data: Text, type: Any, on_recovery: Listener | None = None) -> Any:
@@ -85,7 +86,7 @@ class Codec:
         return read_payload(hook, plain, text, None, on_recovery)
 
     @overload
-    def structure(self, plain: object, type: type[T], on_recovery: Listener | None = None) -> T: ...
+    def structure(self, plain: object, type: TypeForm[T], on_recovery: Listener | None = None) -> T: ...
     @overload
     def structure(self, plain: object, type: Any, on_recovery: Listener | None = None) -> Any: ...
     def structure(self, plain: object, type: Any, on_recovery: Listener | None = None) -> Any:
@@ -97,12 +98,12 @@ class Codec:
 
         A variant is written with its tags, unless `as_type` names the class itself.
         """
-        hook = self._writers[type(value)] if as_type is None else self._writers.declared_as(as_type)
+        hook = self._writers[type(value) if as_type is None else Declared(as_type)]
         return trimmed(write_payload(hook, value, "$"))
 
     def unstructure(self, value: object, as_type: Any = None) -> Any:
         """Like `encode`, to dicts and lists. Free-form JSON is not copied, and may hold other types."""
-        hook = self._writers[type(value)] if as_type is None else self._writers.declared_as(as_type)
+        hook = self._writers[type(value) if as_type is None else Declared(as_type)]
         return unstructure_payload(hook, value)
 
     def register(self, method: str, params: Any, result: Any = None) -> None:
@@ -119,44 +120,20 @@ class Codec:
 
         return schema_document(self._build, self.unstructure)
 
-    @cached_property
+    @property
     def converter(self) -> cattrs.Converter:
-        """A cattrs converter of this codec's own, which holds its hooks."""
-        import cattrs  # Here, so that a program which never asks does not wait for the import.
-
-        converter = cattrs.Converter()
-        self.configure(converter)
-        return converter
+        """The converter behind all of this codec's work. A hook registered here applies everywhere."""
+        return self._converter
 
     def configure(self, converter: cattrs.BaseConverter) -> None:
-        """Teach your own converter the wire types, so that they can be nested in your classes."""
-        converter.register_structure_hook_factory(_is_wire_type, self._structure_hook)
-        converter.register_unstructure_hook_factory(_is_wire_type, self._unstructure_hook)
+        """Teach your own converter the wire types, so that they can be nested in your classes.
 
-    def _structure_hook(self, annotation: Any) -> Callable[[Any, Any], Any]:
-        def hook(plain: Any, _: Any = None) -> Any:
-            return self.structure(plain, annotation)
-
-        return update_wrapper(hook, self._readers[annotation])
-
-    def _unstructure_hook(self, annotation: Any) -> Callable[[Any], Any]:
-        hook = partial(self.unstructure, as_type=None if isinstance(annotation, type) else annotation)
-        return update_wrapper(hook, self._writers.declared_as(annotation))
+        One converter takes a codec of each version. The last serves the types that the versions share.
+        """
+        if converter is not self._converter:
+            factories.configure(converter, self._readers, self._writers)
 
 
 def routes_of(codec: Codec) -> Routes:
     """The way in for the layers above, which is no part of a codec's public face."""
     return codec._routes
-
-
-def _is_wire_type(annotation: Any) -> bool:
-    """Whether this is one of our classes, unions or named aliases."""
-    try:
-        shape = shapes.shape_of(annotation)
-    except UsageError:
-        return False
-    if isinstance(shape, shapes.Marked):
-        return True
-    if not isinstance(shapes.bare(shape), shapes.Object | shapes.Variants):
-        return False
-    return all(issubclass(cls, WireObject) for cls in shapes.classes_in(shape))

@@ -1,5 +1,6 @@
 """The methods of one build, each with the hooks for its params and its result."""
 
+from dataclasses import is_dataclass
 from typing import Any, get_args
 
 import attrs
@@ -8,6 +9,7 @@ from acp_schema._errors import EncodeError, UsageError
 from acp_schema._faults import Fault, class_name, describe, quote
 from acp_schema._hooks.cache import Readers, Writers
 from acp_schema._hooks.source import Hook
+from acp_schema._hooks.stock import Declared
 from acp_schema._json.writing import write_carefully
 from acp_schema._model import shapes
 from acp_schema._model.methods import HANDSHAKES, Method, Side
@@ -24,15 +26,18 @@ class Payload:
         self._writers = writers
         self.annotation = annotation
         self.is_typed = bool(shapes.classes_of(annotation))
+        self.unbind()
+
+    def unbind(self) -> None:
         self.read: Hook = self._first_read
-        self.write: Hook = self._write_opaque if annotation is Any else self._first_write
+        self.write: Hook = self._write_opaque if self.annotation is Any else self._first_write
 
     def _first_read(self, plain: Any, notes: list[Any]) -> Any:
         self.read = self._readers[self.annotation]
         return self.read(plain, notes)
 
     def _first_write(self, value: Any, notes: list[Any]) -> Any:
-        self.write = self._writers.declared_as(self.annotation)
+        self.write = self._writers[Declared(self.annotation)]
         return self.write(value, notes)
 
     def _write_opaque(self, value: Any, notes: list[Any]) -> Any:
@@ -84,9 +89,19 @@ class Routes:
         self.requests_by_class: dict[type, Route] = {}
         self._notifications_by_class: dict[type, Route] = {}
         self._registered: dict[tuple[type, bool], list[Route]] = {}
+        self._payloads: list[Payload] = []
+        self.revision = object()
+        """Stands for the hooks as they are now. What is derived from them holds only as long as it does."""
         self.opaque = self._route("", "protocol", Any, Any, is_standard=False)
         self.id = self._payload(self.build.types.RequestId)
         self.error = self._payload(self.build.types.Error)
+
+    def forget_hooks(self) -> None:
+        self.readers.clear()
+        self.writers.clear()
+        for payload in self._payloads:
+            payload.unbind()
+        self.revision = object()
 
     def register(self, name: str, params: Any, result: Any) -> None:
         is_request = result is not None
@@ -100,7 +115,8 @@ class Routes:
             self.readers[annotation]  # For its checks.
         route = self._route(name, "protocol", params, result if is_request else Any, is_standard=False)
         self._by_name(is_request)[name] = route
-        for cls in shapes.classes_of(params):
+        is_foreign_class = isinstance(params, type) and is_dataclass(params)
+        for cls in [params] if is_foreign_class else shapes.classes_of(params):
             if not is_ours(cls):
                 self._registered.setdefault((cls, is_request), []).append(route)
                 self._by_class(is_request).pop(cls, None)
@@ -159,7 +175,9 @@ class Routes:
         return self.requests_by_class if is_request else self._notifications_by_class
 
     def _payload(self, annotation: Any) -> Payload:
-        return Payload(self.readers, self.writers, annotation)
+        payload = Payload(self.readers, self.writers, annotation)
+        self._payloads.append(payload)
+        return payload
 
     def _route(self, name: str, side: str, params: Any, result: Any, *, is_standard: bool) -> Route:
         return Route(name, side, self._payload(params), self._payload(result), is_standard=is_standard)

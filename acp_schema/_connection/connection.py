@@ -7,10 +7,10 @@ stream midway: refusing a request before `initialize` is the agent's job.
 """
 
 from collections.abc import Callable, Sequence
-from typing import Any, get_args
+from typing import Any, get_args, overload
 
 from acp_schema._codec.codec import Codec, routes_of
-from acp_schema._codec.routes import Route, Routes
+from acp_schema._codec.routes import Route
 from acp_schema._connection import outgoing
 from acp_schema._connection.incoming import LineDecoder, Pending
 from acp_schema._connection.lines import DEFAULT_LINE_LIMIT, Lines
@@ -22,7 +22,19 @@ from acp_schema._hooks.recovery import Listener
 from acp_schema._hooks.source import Hook
 from acp_schema._model.features import PROXY_CHAINS
 from acp_schema._model.markers import JsonObject
-from acp_schema._model.messages import ErrorResponse, Id, Invalid, Message, Notification, Request, Response
+from acp_schema._model.messages import (
+    Chunk,
+    ErrorObject,
+    ErrorResponse,
+    Id,
+    Invalid,
+    Message,
+    Notification,
+    Params,
+    Request,
+    Response,
+    Typed,
+)
 from acp_schema._model.methods import HANDSHAKES, UPDATE, Side
 
 _SMALLEST_LINE_LIMIT = 16
@@ -62,9 +74,9 @@ class Connection:
         self._next_id = 0
         self._decoder = LineDecoder(self._versions, self._pending, side, on_recovery)
         self._chunks = self._decoder.chunks
-        # The shortcut for writing updates, and the routes that it was made for.
+        # The shortcut for writing updates, and the revision of the hooks that it was made for.
         self._write_update: Hook
-        self._update_routes: Routes | None = None
+        self._update_revision: object = None
         self._update_class: type | None = None
 
     @property
@@ -126,7 +138,7 @@ class Connection:
     def send(self, message: Request | Notification | Response | ErrorResponse) -> bytes:
         """The line for a message, whichever side normally sends it. A request becomes pending."""
         if type(message) is Notification:
-            if message.method == UPDATE and self._update_routes is self._versions.routes:
+            if message.method == UPDATE and self._update_revision is self._versions.routes.revision:
                 line: bytes = self._write_update(message.params)
                 return line
             return self._send_notification(message.method, message.params)
@@ -138,6 +150,10 @@ class Connection:
             return self._send_error(message.id, message.error)
         raise EncodeError(f"expected a request, a notification or a response, found {describe(message)}", "$")
 
+    @overload
+    def request(self, params: Typed) -> tuple[int, bytes]: ...
+    @overload
+    def request(self, params: Params, method: str) -> tuple[int, bytes]: ...
     def request(self, params: object, method: str | None = None) -> tuple[int, bytes]:
         """A fresh id and the line of a request. Only an unregistered extension needs its `method`."""
         if method is None:
@@ -151,10 +167,14 @@ class Connection:
         self._next_id = id + 1
         return id, line
 
+    @overload
+    def notify(self, params: Typed) -> bytes: ...
+    @overload
+    def notify(self, params: Params, method: str) -> bytes: ...
     def notify(self, params: object, method: str | None = None) -> bytes:
         """The line of a notification. Only an unregistered extension needs its `method`."""
         if method is None:
-            if type(params) is self._update_class and self._update_routes is self._versions.routes:
+            if type(params) is self._update_class and self._update_revision is self._versions.routes.revision:
                 line: bytes = self._write_update(params)
                 return line
             method = self._name_to_send(self._versions.routes.for_params(type(params), False))
@@ -164,7 +184,7 @@ class Connection:
         """The line that answers `request` with `result`, which must be of its method's result type."""
         return self._send_result(request.id, request.method, result, is_relayed=False)
 
-    def fail(self, request: Request, error: object) -> bytes:
+    def fail(self, request: Request, error: ErrorObject | DecodeError) -> bytes:
         """The line that answers `request` with an `Error` of this version, or with a `DecodeError`."""
         if isinstance(error, DecodeError):
             error = self.codec.types.Error(**outgoing.error_fields(error))
@@ -174,7 +194,7 @@ class Connection:
         self,
         session_id: str,
         *,
-        chunk: type | None = None,
+        chunk: type[Chunk] | None = None,
         message_id: str | None = None,
         meta: JsonObject | None = None,
     ) -> Callable[[str], bytes]:
@@ -188,8 +208,11 @@ class Connection:
             from uuid import uuid4
 
             message_id = str(uuid4())
-        kind = chunk or types.AgentMessageChunk
-        if not (isinstance(kind, type) and issubclass(kind, types.ContentChunk)):
+        kind: Any = chunk or types.AgentMessageChunk
+        if (
+            not (isinstance(kind, type) and issubclass(kind, types.ContentChunk))
+            or kind is types.ContentChunk
+        ):
             raise EncodeError(f"expected a subclass of v{self.codec.version}.ContentChunk, found {kind!r}")
         return token_writer(self._versions.routes, kind, session_id, message_id, meta)
 
@@ -202,7 +225,8 @@ class Connection:
         routes = self._versions.routes
         route = routes.require(method, False)
         if method == UPDATE:
-            self._write_update, self._update_routes = routes.writers.once(update_writer, routes), routes
+            self._write_update = routes.writers.once(update_writer, routes)
+            self._update_revision = routes.revision
             self._update_class = route.params.annotation if self._side in route.sent_by else None
         return outgoing.notification_line(route, method, params)
 

@@ -12,7 +12,7 @@ from acp_schema._connection.salvage import REACH, Salvage, escape_codes_ahead
 from acp_schema._connection.text_chunks.reader import ChunkReader
 from acp_schema._errors import Code, DecodeError
 from acp_schema._faults import Fault, describe, mismatch, missing, quote
-from acp_schema._hooks.payloads import read_payload
+from acp_schema._hooks.payloads import ExactNotes, read_payload
 from acp_schema._hooks.recovery import Listener, Recovery
 from acp_schema._json.limits import MAX_DEPTH, PastLimit
 from acp_schema._json.reading import Text, parse
@@ -245,7 +245,7 @@ def _read_id(data: dict[str, Any], routes: Routes) -> Id:
     try:
         if "id" not in data:
             raise missing("an integer or a string")
-        return cast(Id, routes.id.read(id, []))
+        return cast(Id, routes.id.read(id, ExactNotes()))
     except Fault as fault:
         raise _envelope_error(fault.under("id")) from None
 

@@ -17,17 +17,23 @@ def hook_for(writers: Mapping[Any, Hook], cls: type) -> Hook:
     return _write_scalar if issubclass(cls, _SCALARS) else _refuse
 
 
+def write(writers: Mapping[Any, Hook], value: Any, notes: list[Any]) -> Any:
+    plain = writers[type(value)](value, [])
+    notes.append(plain)
+    return plain
+
+
 def _write_container(writers: Mapping[Any, Hook], value: Any, notes: list[Any]) -> Any:
     is_object = isinstance(value, dict)
     plain: Any = {as_key(key): item for key, item in value.items()} if is_object else list(value)
     for step, item in plain.items() if is_object else enumerate(plain):
         if type(item) not in _SCALARS:
             try:
-                plain[step] = writers[type(item)](item, notes)
+                plain[step] = writers[type(item)](item, [])
             except Fault as fault:
                 fault.under(step)
                 raise
-    notes[:] = [plain]
+    notes.append(plain)
     return plain
 
 

@@ -1,4 +1,4 @@
-"""The hooks of one build, each generated on first use.
+"""The hooks of one build. The converter says whose hook a type has, and ours are generated on first use.
 
 There is no lock. Making a hook changes nothing else, so the worst that two threads can do is to make the
 same one twice.
@@ -7,14 +7,16 @@ same one twice.
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import partial
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, TypeVar, cast
 
 import attrs
 
 from acp_schema._faults import Fault
-from acp_schema._hooks import by_value, unions
+from acp_schema._hooks import by_value, overrides, unions
+from acp_schema._hooks.converter import Converter, has_no_json_form, refuse_bytes
 from acp_schema._hooks.emitter import Emitter
 from acp_schema._hooks.source import Hook
+from acp_schema._hooks.stock import Declared, StockHook
 from acp_schema._hooks.structure import Structure
 from acp_schema._hooks.unstructure import Unstructure
 from acp_schema._model import shapes
@@ -27,82 +29,141 @@ T = TypeVar("T")
 
 
 class HookCache(dict[Any, Any], ABC):
-    """One direction's hooks. Indexing it with a type gives the hook for a whole payload of that type."""
+    """One direction's hooks. Indexed with a type, it gives the hook for a whole payload of that type."""
 
     emitter: ClassVar[type[Emitter]]
 
-    def __init__(self, build: Build) -> None:
+    def __init__(self, build: Build, converter: Converter) -> None:
         self.build = build
+        self._converter = converter
 
-    def __missing__(self, annotation: Any) -> Hook:
-        hook = self[annotation] = self.generate(annotation)
+    def __missing__(self, key: Any) -> Hook:
+        hook = self[key] = self._for_payload(key)
         return hook
 
     def once(self, make: Callable[..., T], *arguments: Any) -> T:
         """What `make` derives from these hooks, kept for as long as they are."""
         key = (make, *arguments)
-        made: T = self.get(key) if key in self else self.setdefault(key, make(*arguments))  # type: ignore[assignment]
-        return made
+        return cast(T, self[key] if key in self else self.setdefault(key, make(*arguments)))
 
-    @abstractmethod
-    def generate(self, annotation: Any) -> Hook: ...
+    def generated(self, key: Any) -> Hook:
+        """Our own hook for a whole payload, even if another is registered for its type."""
+        return self.once(self._generate, key)
 
     def for_class(self, cls: type, tags: Tags) -> Hook:
-        return self.once(self._generate_class, cls, tags)
+        return self.once(self._for_class, cls, tags)
 
     def for_member(self, shape: Shape) -> Hook:
-        if isinstance(shape, shapes.Object):
+        if isinstance(shape, shapes.Object) and not shape.spellings:
             return self.for_class(shape.cls, ())
         return self.emitter(self, "value", is_root=False).value_hook(shape)
 
-    def _generate_class(self, cls: type, tags: Tags) -> Hook:
-        return self.emitter(self, cls.__name__, is_root=False).class_hook(cls, tags)
+    def in_place_of(self, shape: Shape) -> Hook | None:
+        if isinstance(shape, shapes.Foreign):
+            return self._calling(self._registered(shape.spellings[0]), shape.spellings[0], ())
+        if not self._converter.is_customized:
+            return None
+        # cattrs gives an enum of strings the hook of `str`, which would not check it.
+        is_enum = isinstance(shape, shapes.Choice) and shape.enum is not None
+        spellings = (
+            it for it in shape.spellings if not (is_enum and self._registered(it) is self._registered(str))
+        )
+        return next(filter(None, map(self.override, spellings)), None)
 
-    # A dict has no hash, and bound methods of this one are keys.
-    __hash__ = object.__hash__  # type: ignore[assignment]
+    def override(self, annotation: Any, tags: Tags = ()) -> Hook | None:
+        """The hook that is registered for a type, unless that is ours."""
+        hook = self._registered(annotation)
+        return None if isinstance(hook, StockHook) else self._calling(hook, annotation, tags)
+
+    def _for_class(self, cls: type, tags: Tags) -> Hook:
+        self.build.require(cls)
+        return self.override(cls, tags) or self.emitter(self, cls.__name__, is_root=False).class_hook(
+            cls, tags
+        )
+
+    def _override_of_payload(self, annotation: Any) -> Hook | None:
+        shape = self.build.shape_of(annotation)
+        return self.override(annotation) if _is_class(annotation) else self.in_place_of(shape)
+
+    def _generate_type(self, annotation: Any, shape: Shape) -> Hook:
+        if _is_class(annotation):
+            return self.emitter(self, annotation.__name__, is_root=True).class_hook(annotation, ())
+        if shape.spellings[:1] == (annotation,) and not isinstance(shape, shapes.Foreign):
+            shape = attrs.evolve(shape, spellings=shape.spellings[1:])
+        return self.emitter(self, "value", is_root=True).value_hook(shape)
+
+    @abstractmethod
+    def _for_payload(self, key: Any) -> Hook: ...
+    @abstractmethod
+    def _generate(self, key: Any) -> Hook: ...
+    @abstractmethod
+    def _registered(self, annotation: Any) -> Hook: ...
+    @abstractmethod
+    def _calling(self, hook: Hook, annotation: Any, tags: Tags) -> Hook: ...
+
+
+def _is_class(annotation: Any) -> bool:
+    return isinstance(annotation, type) and attrs.has(annotation)
 
 
 class Readers(HookCache):
     emitter = Structure
 
-    def generate(self, annotation: Any) -> Hook:
-        shape = self.build.shape_of(annotation)
+    def _for_payload(self, key: Any) -> Hook:
+        return self._override_of_payload(key) or self.generated(key)
+
+    def _generate(self, key: Any) -> Hook:
+        shape = self.build.shape_of(key)
         self._compile_users_classes(shape)
-        if isinstance(shape, shapes.Object):
-            return Structure(self, shape.cls.__name__, is_root=True).class_hook(shape.cls, ())
-        return Structure(self, "value", is_root=True).value_hook(shape)
+        return self._generate_type(key, shape)
+
+    def _registered(self, annotation: Any) -> Hook:
+        return self._converter.get_structure_hook(annotation)
+
+    def _calling(self, hook: Hook, annotation: Any, tags: Tags) -> Hook:
+        if hook is refuse_bytes:
+            has_no_json_form(annotation)
+        return overrides.reader_calling(hook, annotation)
 
     def _compile_users_classes(self, shape: Shape) -> None:
         """A user's type that cannot be compiled must fail now, and not in the middle of `receive`."""
-        roots = {cls for cls in shapes.classes_in(shape) if not is_ours(cls)}
-        for cls in roots.union(*map(shapes.reachable_from, roots)):
-            if not is_ours(cls):
-                for field in shapes.fields_of(cls):
-                    unions.check_retries(field.shape, cls)
-                    self.for_member(self.build.checked(field.shape))
+        seen, waiting = set(), [shape]
+        while waiting:
+            for part in shapes.parts_of(waiting.pop()):
+                if isinstance(part, shapes.Foreign):
+                    self.in_place_of(part)
+                elif isinstance(part, shapes.Object) and not (is_ours(part.cls) or part.cls in seen):
+                    seen.add(part.cls)
+                    for field in () if self.override(part.cls) else shapes.fields_of(part.cls):
+                        unions.check_retries(field.shape, part.cls)
+                        self.for_member(self.build.checked(field.shape))
+                        waiting.append(field.shape)
 
 
 class Writers(HookCache):
-    """Indexed with a class, it gives the hook that writes a value as it stands: a variant has its tags."""
+    """A class as the key writes a value as it is, a variant with its tags. The other key is `Declared`."""
 
     emitter = Unstructure
 
-    def generate(self, annotation: Any) -> Hook:
-        if not attrs.has(annotation):
-            return by_value.hook_for(self, annotation)
+    def _for_payload(self, key: Any) -> Hook:
+        if isinstance(key, Declared):
+            return self._override_of_payload(key.annotation) or self.generated(key)
+        return self.override(key, tags_of(key)) or self.generated(key)
+
+    def _generate(self, key: Any) -> Hook:
+        if isinstance(key, Declared):
+            return self._generate_type(key.annotation, self.build.shape_of(key.annotation))
+        if not _is_class(key):
+            return by_value.hook_for(self, key)
         try:
-            return Unstructure(self, annotation.__name__, is_root=True).class_hook(
-                annotation, tags_of(annotation)
-            )
+            return Unstructure(self, key.__name__, is_root=True).class_hook(key, tags_of(key))
         except Fault as fault:  # The build lacks the class, which is a fault of the value at its place.
             return partial(by_value.fail, fault.reason, fault.flags)
 
-    def declared_as(self, annotation: Any) -> Hook:
-        """The hook for a payload that is declared to be of this type."""
-        return self.once(self._generate_declared, annotation)
+    def _registered(self, annotation: Any) -> Hook:
+        return self._converter.get_unstructure_hook(annotation)
 
-    def _generate_declared(self, annotation: Any) -> Hook:
-        shape = self.build.shape_of(annotation)
-        if isinstance(shape, shapes.Object):
-            return Unstructure(self, shape.cls.__name__, is_root=True).class_hook(shape.cls, ())
-        return Unstructure(self, "value", is_root=True).value_hook(shape)
+    def _calling(self, hook: Hook, annotation: Any, tags: Tags) -> Hook:
+        if isinstance(hook, StockHook):  # cattrs has no hook for the type, so the value's class decides.
+            return partial(by_value.write, self)
+        return overrides.writer_calling(hook, tags_of(annotation) if _is_class(annotation) else (), tags)

@@ -72,6 +72,9 @@ class Emitter(ABC):
 
     def value(self, shape: Shape, name: str) -> None:
         source, bind = self.source, self.source.bind
+        if registered := self.finder.in_place_of(shape):
+            self.call(bind(registered, "registered_hook"), name)
+            return
         match shape:
             case shapes.Scalar(kind) if kind is bool:
                 source.when(f"type({name}) is not bool", f"raise {bind(mismatch)}('a boolean', {name})")

@@ -18,6 +18,10 @@ class Finder(Protocol):
         """The hook of a class inside another value, where it has `tags` beside its fields."""
         ...
 
+    def in_place_of(self, shape: Shape) -> Hook | None:
+        """The hook that a user or cattrs has for this shape, if ours is not to be generated."""
+        ...
+
     def for_member(self, shape: Shape) -> Hook:
         """The hook of one member of an untagged union."""
         ...

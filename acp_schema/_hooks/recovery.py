@@ -9,8 +9,11 @@ from typing import Any, Literal, TypeAlias
 
 import attrs
 
-from acp_schema._faults import Fault, render_path
+from acp_schema._faults import Fault, RelativePath, render_path
 from acp_schema._json.limits import MAX_DEPTH
+
+Action: TypeAlias = Literal["defaulted", "skipped"]
+Steps: TypeAlias = tuple[str | int, ...]
 
 MOST_RECOVERIES = 100
 """How many are reported for one message."""
@@ -37,40 +40,63 @@ class Losses:
     """The losses of one decoding. If there are any, this is the first of its notes."""
 
     def __init__(self) -> None:
-        # Each entry keeps its container alive, so that the id stays its own.
-        self._entries: dict[tuple[int, str | int], tuple[object, str]] = {}
+        # Each loss has its container, and its path from there.
+        self._kept: list[tuple[object, str | int | None, Recovery]] = []
         self._omitted = 0
 
     def add(self, container: object, step: str | int, fault: Fault) -> None:
-        if len(self._entries) >= MOST_RECOVERIES:
-            self._omitted += 1
-            return
-        inner = render_path("", fault.steps).removeprefix(".")
-        self._entries[id(container), step] = container, f"{inner}: {fault.reason}" if inner else fault.reason
+        if self._has_room():
+            inner = render_path("", fault.steps).removeprefix(".")
+            reason = f"{inner}: {fault.reason}" if inner else fault.reason
+            action: Action = "skipped" if isinstance(step, int) else "defaulted"
+            self._kept.append((container, step, Recovery(action, render_path("", [step]), reason)))
+
+    def adopt(self, container: object, recoveries: list[Recovery]) -> None:
+        """Take over those of a decoding whose root was `container`."""
+        for recovery in recoveries:
+            if self._has_room():
+                self._kept.append((container, None, attrs.evolve(recovery, path=recovery.path[1:])))
 
     def merge(self, other: "Losses") -> None:
-        entries = list((self._entries | other._entries).items())
-        self._entries = dict(entries[:MOST_RECOVERIES])
-        self._omitted += other._omitted + len(entries) - len(self._entries)
+        self._omitted += other._omitted
+        for loss in other._kept:
+            if self._has_room():
+                self._kept.append(loss)
 
     def recoveries(self, plain: Any, root: str) -> list[Recovery]:
-        found = list(self._search(plain, root, ()))
+        """In the order of the document. What was lost inside a lost value is left out."""
+        by_place: dict[tuple[int, str | int | None], list[Recovery]] = {}
+        for container, step, recovery in self._kept:
+            by_place.setdefault((id(container), step), []).append(recovery)
+        found = [
+            attrs.evolve(recovery, path=render_path(root, (*steps, RelativePath(recovery.path))))
+            for steps, recoveries in _search(by_place, plain, ())
+            for recovery in recoveries
+        ]
         if self._omitted and found:
-            last = found.pop()
-            found.append(attrs.evolve(last, reason=f"{last.reason} (and {self._omitted} more)"))
+            found[-1] = attrs.evolve(found[-1], reason=f"{found[-1].reason} (and {self._omitted} more)")
         return found
 
-    def _search(self, container: Any, root: str, steps: tuple[str | int, ...]) -> Iterator[Recovery]:
-        is_object = isinstance(container, dict)
-        for step, item in container.items() if is_object else enumerate(container):
-            if not self._entries:
-                return
-            if entry := self._entries.pop((id(container), step), None):
-                yield Recovery(
-                    "defaulted" if is_object else "skipped", render_path(root, (*steps, step)), entry[1]
-                )
-            elif isinstance(item, (dict, list)) and len(steps) < MAX_DEPTH:
-                yield from self._search(item, root, (*steps, step))
+    def _has_room(self) -> bool:
+        is_full = len(self._kept) >= MOST_RECOVERIES
+        self._omitted += is_full
+        return not is_full
+
+
+def _search(
+    by_place: dict[Any, list[Recovery]], container: Any, steps: Steps
+) -> Iterator[tuple[Steps, list[Recovery]]]:
+    if adopted := by_place.pop((id(container), None), None):
+        yield steps, adopted
+    if not isinstance(container, (dict, list)) or len(steps) >= MAX_DEPTH:
+        return
+    for step, item in container.items() if isinstance(container, dict) else enumerate(container):
+        if not by_place:
+            return
+        if lost := by_place.pop((id(container), step), None):
+            yield steps, lost
+        elif isinstance(item, (dict, list)):
+            yield from _search(by_place, item, (*steps, step))
 
 
 def losses_in(notes: list[Any]) -> Losses:

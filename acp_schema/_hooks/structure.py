@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from acp_schema._faults import Fault, gated, missing, quote
+from acp_schema._faults import gated, missing
 from acp_schema._hooks import checks, unions
 from acp_schema._hooks.emitter import Emitter, default_expression
 from acp_schema._hooks.extra_keys import read_extra_keys
+from acp_schema._hooks.overrides import fault_of
 from acp_schema._hooks.recovery import recover
 from acp_schema._hooks.source import Hook, Source
 from acp_schema._model import markers, shapes
@@ -177,5 +178,4 @@ def _construct(cls: type, arguments: dict[str, Any]) -> Any:
     try:
         return cls(**arguments)
     except Exception as error:  # A user's validator or factory may raise anything, and `receive` must not.
-        reason = error.args[0] if error.args else type(error).__name__
-        raise Fault(f"refused by {cls.__name__}: {quote(str(reason), 200)}") from None
+        raise fault_of(error, cls.__name__) from None

@@ -101,7 +101,7 @@ def _may_hold(shape: shapes.Shape, kind: type) -> bool:
     if kind not in (str, bool, int, float, list, dict, type(None)):
         return True
     match shapes.bare(shape):
-        case shapes.Free():
+        case shapes.Free() | shapes.Foreign():
             return True
         case shapes.Scalar(own) if own is not float:
             return kind is own
@@ -200,6 +200,6 @@ def _write_catch_all(
     hook: Hook, key: str, owners: dict[str, tuple[type, ...]], value: Any, notes: list[Any]
 ) -> Any:
     data = hook(value, notes)
-    if data[key] in owners:
+    if isinstance(data, dict) and isinstance(data.get(key), str) and data[key] in owners:
         raise Fault(f"the tag {quote(data[key])} belongs to {class_name(owners[data[key]][0])}", key)
     return data

@@ -1,12 +1,48 @@
 """The JSON-RPC messages that a connection reads and writes."""
 
-from typing import Any, TypeAlias
+from collections.abc import Mapping
+from typing import Any, ClassVar, Protocol, TypeAlias
 
 from attrs import define, field
 
 from acp_schema._errors import DecodeError
 
 Id: TypeAlias = int | str | None
+
+
+class _AttrsInstance(Protocol):
+    __attrs_attrs__: ClassVar[Any]
+
+
+class _DataclassInstance(Protocol):
+    __dataclass_fields__: ClassVar[dict[str, Any]]
+
+
+Typed: TypeAlias = _AttrsInstance | _DataclassInstance
+"""A value of a wire type, or of a class of your own."""
+
+Params: TypeAlias = Typed | Mapping[str, Any] | list[Any] | tuple[Any, ...] | None
+"""What a call can carry, if its method is named."""
+
+
+class ErrorObject(Protocol):
+    """The `Error` of either version."""
+
+    @property
+    def code(self) -> int: ...
+    @property
+    def message(self) -> str: ...
+    @property
+    def data(self) -> Any: ...
+
+
+class Chunk(Protocol):
+    """A `ContentChunk` of either version, such as an `AgentThoughtChunk`."""
+
+    @property
+    def content(self) -> object: ...
+    @property
+    def message_id(self) -> str | None: ...
 
 
 @define(weakref_slot=False)
@@ -41,7 +77,7 @@ class ErrorResponse:
     """A failed answer. `error` is the version's `Error`."""
 
     id: Id
-    error: Any
+    error: ErrorObject
     method: str | None = field(default=None, eq=False)
     """The method of the request that this answers, if it was pending."""
 

@@ -6,10 +6,22 @@ Shapes know nothing of feature sets: gates are recorded here and applied by each
 from __future__ import annotations
 
 from collections import abc
-from enum import Enum
-from functools import cache
+from enum import Enum, EnumType
+from functools import cache, reduce
+from operator import or_
 from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, NewType, TypeAlias, Union, get_args, get_origin, get_type_hints
+from typing import (
+    Annotated,
+    Any,
+    Literal,
+    NewType,
+    TypeAlias,
+    Union,
+    cast,
+    get_args,
+    get_origin,
+    get_type_hints,
+)
 
 import attrs
 
@@ -20,19 +32,25 @@ from acp_schema._model.wire import UNKNOWN_SLOT, markers_of
 
 
 @attrs.frozen
-class Scalar:
+class _Spelt:
+    spellings: tuple[Any, ...] = attrs.field(default=(), eq=False, kw_only=True)
+    """The annotations that stand for this shape, outermost first. A user may register a hook for any."""
+
+
+@attrs.frozen
+class Scalar(_Spelt):
     """A string, a boolean or a double."""
 
     kind: type
 
 
 @attrs.frozen
-class Integer:
+class Integer(_Spelt):
     range: markers.Range
 
 
 @attrs.frozen
-class Choice:
+class Choice(_Spelt):
     """An enum of strings. `enum` is the class of its members, if they are not plain strings."""
 
     values: tuple[str, ...]
@@ -42,7 +60,7 @@ class Choice:
 
 
 @attrs.frozen
-class Free:
+class Free(_Spelt):
     """Any JSON, or with `object_only` any JSON object. The schema lists the classes in `known`."""
 
     object_only: bool = False
@@ -50,50 +68,66 @@ class Free:
 
 
 @attrs.frozen
-class Array:
+class Array(_Spelt):
     item: Shape
     skips_invalid: bool = False
 
 
 @attrs.frozen
-class Map:
+class Map(_Spelt):
     value: Shape
 
 
 @attrs.frozen
-class Object:
+class Object(_Spelt):
     cls: type
 
 
 @attrs.frozen
-class Variants:
+class Variants(_Spelt):
     """A union of classes."""
 
     classes: tuple[type, ...]
 
 
 @attrs.frozen
-class Alternatives:
+class Alternatives(_Spelt):
     """Any other union. The first member that fits wins."""
 
     members: tuple[Shape, ...]
 
 
 @attrs.frozen
-class Nullable:
+class Nullable(_Spelt):
     inner: Shape
 
 
 @attrs.frozen
-class Marked:
+class Marked(_Spelt):
     """A shape with a name, a length or something else that the schema says of it."""
 
     inner: Shape
     marker: Marker
 
 
+@attrs.frozen
+class Foreign(_Spelt):
+    """A type that we do not know, which is left to cattrs."""
+
+
 Shape: TypeAlias = (
-    Scalar | Integer | Choice | Free | Array | Map | Object | Variants | Alternatives | Nullable | Marked
+    Scalar
+    | Integer
+    | Choice
+    | Free
+    | Array
+    | Map
+    | Object
+    | Variants
+    | Alternatives
+    | Nullable
+    | Marked
+    | Foreign
 )
 
 
@@ -145,6 +179,26 @@ def bare(shape: Shape) -> Shape:
 
 
 def shape_of(annotation: Any) -> Shape:
+    if get_origin(annotation) is Annotated:
+        base, *found = get_args(annotation)
+        shape = shape_of(base)
+        for count, marker in enumerate(found, 1):
+            shape = _mark(shape, marker)
+            if isinstance(marker, markers.Named):  # `Annotated` flattens, and the alias ends here.
+                shape = _spelt(shape, Annotated[(base, *found[:count])])
+        return shape
+    if isinstance(annotation, type) and attrs.has(annotation):
+        return Object(annotation)
+    return _spelt(_plain_shape(annotation), annotation)
+
+
+def _spelt(shape: Shape, annotation: Any) -> Shape:
+    if annotation in shape.spellings:
+        return shape
+    return attrs.evolve(shape, spellings=(annotation, *shape.spellings))
+
+
+def _plain_shape(annotation: Any) -> Shape:
     origin, arguments = get_origin(annotation), get_args(annotation)
     if annotation is Any or annotation is object:
         return Free()
@@ -154,13 +208,8 @@ def shape_of(annotation: Any) -> Shape:
         return Integer(markers.INT64)
     if isinstance(annotation, NewType):
         return shape_of(annotation.__supertype__)
-    if type(annotation).__name__ == "TypeAliasType":  # A `type` statement, from Python 3.12.
+    if origin is None and hasattr(annotation, "__value__"):  # A `type` statement, from Python 3.12.
         return shape_of(annotation.__value__)
-    if origin is Annotated:
-        shape = shape_of(arguments[0])
-        for marker in arguments[1:]:
-            shape = _mark(shape, marker)
-        return shape
     if origin in (Union, UnionType):
         return _union([member for member in arguments if member is not markers.Unset])
     if origin is Literal and all(type(value) is str for value in arguments):
@@ -170,23 +219,24 @@ def shape_of(annotation: Any) -> Shape:
     if (origin or annotation) in (dict, abc.Mapping) and (not arguments or arguments[0] is str):
         value = shape_of(arguments[1] if arguments else Any)
         return Free(object_only=True) if value == Free() else Map(value)
-    if isinstance(annotation, type):
-        if attrs.has(annotation):
-            return Object(annotation)
-        if issubclass(annotation, Enum) and all(type(member.value) is str for member in annotation):
-            return Choice(tuple(member.value for member in annotation), enum=annotation)
-    raise UsageError(f"{annotation!r} has no JSON form; use attrs classes, JSON's types and string enums")
+    if isinstance(annotation, EnumType):
+        enum = cast(type[Enum], annotation)
+        values = tuple(member.value for member in enum)
+        if all(type(value) is str for value in values):
+            return Choice(values, enum=enum)
+    return Foreign()
 
 
 def _union(members: list[Any]) -> Shape:
-    if NoneType in members and len(members) > 1:
-        return Nullable(_union([member for member in members if member is not NoneType]))
     if len(members) == 1:
         return shape_of(members[0])
+    if NoneType in members:
+        return Nullable(_union([member for member in members if member is not NoneType]))
     classes = [member for member in members if isinstance(member, type) and attrs.has(member)]
     if len(classes) > 1:  # They stay together, since their tags tell them apart.
         others = tuple(shape_of(member) for member in members if member not in classes)
-        return Alternatives((Variants(tuple(classes)), *others)) if others else Variants(tuple(classes))
+        variants = Variants(tuple(classes), spellings=(reduce(or_, classes),))
+        return Alternatives((variants, *others)) if others else variants
     shapes = tuple(map(shape_of, members))
     if members[1:] == [markers.Custom] and isinstance(shapes[0], Choice):
         return attrs.evolve(shapes[0], open=True)
@@ -200,7 +250,7 @@ def _mark(shape: Shape, marker: Any) -> Shape:
         case Array(), markers.SkipInvalidItems:
             return attrs.evolve(shape, skips_invalid=True)
         case Integer(), markers.Range():
-            return Integer(marker)
+            return attrs.evolve(shape, range=marker)
         case Choice(), markers.UnknownAs():
             return attrs.evolve(shape, unknown_as=marker.value)
         case Free(), markers.KnownForms():
@@ -310,7 +360,7 @@ def expectation(shape: Shape) -> str:
             return "a string"
         case Choice(values):
             return one_of(values)
-        case Free(object_only=False):
+        case Free(object_only=False) | Foreign():
             return "a value"
         case Array():
             return "an array"

@@ -78,8 +78,16 @@ class _SparseRepr:
         return f"{cls.__name__}({', '.join(shown)})"
 
 
+if TYPE_CHECKING:
+    # mypy lets `attrs.evolve` take a value only if attrs' own decorator has made its class or a base.
+    @attrs.define(kw_only=True)
+    class _Base: ...
+else:
+    _Base = _SparseRepr
+
+
 @wire
-class WireObject(_SparseRepr):
+class WireObject(_Base):
     """A JSON object of the protocol."""
 
     if not TYPE_CHECKING:

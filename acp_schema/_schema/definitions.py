@@ -100,6 +100,8 @@ class Definitions:
                 return self.define(self._catalog.union_name(classes), lambda: self._union(classes))
             case shapes.Marked(inner, marker):
                 return self._marked(inner, marker)
+            case shapes.Foreign():
+                return {}
 
     def _marked(self, inner: Shape, marker: markers.Marker) -> Schema:
         match marker:

@@ -5,11 +5,14 @@ Both report an `ignore` that silences nothing, so each one asserts that its line
 
 from typing import Literal, assert_never, assert_type
 
+import attrs
+
 from acp_schema import (
     UNSET,
     Codec,
     Connection,
     Custom,
+    DecodeError,
     ErrorResponse,
     Invalid,
     Notification,
@@ -59,6 +62,32 @@ def messages_narrow(connection: Connection, chunk: bytes) -> None:
                 pass
             case _:
                 assert_never(message)
+
+
+@attrs.define
+class Search:
+    query: str
+
+
+def writing_is_checked(connection: Connection, message: Request, failure: ErrorResponse) -> None:
+    connection.request(request)
+    connection.request(Search("q"))
+    connection.notify({"a": 1}, "_acme/x")
+    connection.notify(None, "_acme/x")
+    connection.fail(message, v2.Error(code=1, message="m"))
+    connection.fail(message, DecodeError("r"))
+    connection.fail(message, failure.error)
+    connection.text_stream("s", chunk=v1.AgentThoughtChunk)
+    connection.text_stream("s", chunk=v2.UserMessageChunk)
+    assert_type(failure.error.code, int)
+    assert_type(attrs.evolve(request, cwd="/other"), v1.NewSessionRequest)
+    assert_type(codec.decode(b"{}", v1.ContentBlock), v1.ContentBlock)
+
+    connection.notify(42)  # type: ignore[call-overload]
+    connection.notify(42, "_acme/x")  # type: ignore[call-overload]
+    connection.request("a")  # type: ignore[call-overload]
+    connection.fail(message, "oops")  # type: ignore[arg-type]
+    connection.text_stream("s", chunk=int)  # type: ignore[arg-type]
 
 
 def unions_narrow(update: v1.SessionUpdate, outcome: v1.RequestPermissionOutcome) -> None:

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from acp_schema._codec.routes import Routes
+from acp_schema._hooks.cache import HookCache
 from acp_schema._hooks.source import Source
 from acp_schema._hooks.unstructure import is_set_expression
 from acp_schema._model import shapes
@@ -27,23 +28,33 @@ class Levels(NamedTuple):
     content: Level
 
 
-def levels_of(routes: Routes) -> Levels | None:
-    """`None` if every chunk of this build needs the general path."""
+def levels_of(routes: Routes, hooks: HookCache) -> Levels | None:
+    """`None` if every chunk needs the general path in the direction of these hooks."""
     types = routes.build.types
     common = [field.name for field in shapes.fields_of(types.ContentChunk)]
     chunks = tuple(
         cls
         for cls in shapes.classes_of(types.SessionUpdate)
-        if issubclass(cls, types.ContentChunk) and [field.name for field in shapes.fields_of(cls)] == common
+        if issubclass(cls, types.ContentChunk)
+        and [field.name for field in shapes.fields_of(cls)] == common
+        and not hooks.override(cls)
     )
     levels = Levels(
         Level("params", (routes.require(UPDATE, False).params.annotation,), {"session_id", "update"}),
         Level("update", chunks, {"content", "message_id", "meta"}),
         Level("content", (types.TextContent,), {"text"}),
     )
-    if not chunks or any(field.omission == "never" for level in levels for field in level.other_fields):
-        return None
-    return levels
+    return levels if chunks and all(_is_ordinary(level, hooks) for level in levels) else None
+
+
+def _is_ordinary(level: Level, hooks: HookCache) -> bool:
+    """Whether the other fields can be left out, and no user's hook would be passed over."""
+    handled = [field.shape for field in shapes.fields_of(level.classes[0]) if field.name in level.handled]
+    return not (
+        any(field.omission == "never" for field in level.other_fields)
+        or hooks.override(level.classes[0])
+        or any(hooks.in_place_of(part) for shape in handled for part in shapes.parts_of(shape))
+    )
 
 
 def is_plain_expression(source: Source, routes: Routes, levels: Levels) -> str:

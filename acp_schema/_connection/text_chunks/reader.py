@@ -36,7 +36,7 @@ class ChunkReader:
 
     def __init__(self, versions: Versions) -> None:
         self._versions = versions
-        self._routes: Routes | None = None
+        self._revision: object = None
         self._chunk_classes: tuple[type, ...] = ()
         self._by_head: dict[bytes, FrameReader] = {}
         self._seen_once: set[tuple[bytes, bytes]] = set()
@@ -55,9 +55,13 @@ class ChunkReader:
 
     def learn(self, line: bytes, params: Any) -> None:
         """Take note of a line that the general path has decoded to `params`."""
-        if self._routes is not self._versions.routes:
+        if self._revision is not self._versions.routes.revision:
             self._start_again(self._versions.routes)
-        if type(params.update) not in self._chunk_classes or len(line) > _LONGEST_LINE:
+        if (
+            not self._chunk_classes
+            or type(params.update) not in self._chunk_classes
+            or len(line) > _LONGEST_LINE
+        ):
             return
         head, key, rest = line.rpartition(_TEXT_KEY)
         known = self._by_head.get(head, self.latest)
@@ -85,7 +89,7 @@ class ChunkReader:
             self.latest = self._by_head[head] = reader
 
     def _start_again(self, routes: Routes) -> None:
-        self._routes = routes
+        self._revision = routes.revision
         self._chunk_classes, self._reader_for_frame = routes.readers.once(_generate, routes)
         self._by_head.clear()
         self.latest = _read_nothing
@@ -93,21 +97,21 @@ class ChunkReader:
 
 def _generate(routes: Routes) -> tuple[tuple[type, ...], Hook]:
     """The chunks' classes, and a function from a decoded line and its frame to a `FrameReader` or `None`."""
-    levels = levels_of(routes)
+    levels = levels_of(routes, routes.readers)
     if levels is None:
         return (), _read_nothing
     source = Source("reader_for_frame", "params, head, tail, versions")
     source.line("update = params.update")
     source.line("content = update.content")
     source.when(f"not ({is_plain_expression(source, routes, levels)})", "return None")
-    source.line("routes, session_id, message_id = versions.routes, params.session_id, update.message_id")
-    source.line("kind = (type(update),)")
+    source.line("session_id, message_id = params.session_id, update.message_id")
+    source.line("kind, revision = (type(update),), versions.routes.revision")
     source.line(f"copy_meta = None if update.meta is None else {source.bind(_copier)}(update.meta)")
     with source.block("def read_chunk(line)"):
         source.line("rest = line.removeprefix(head)")
         source.when("rest == line", "return None")
         source.line("gap = rest.removesuffix(tail)")
-        source.when("gap == rest or 0x0A in gap or versions.routes is not routes", "return None")
+        source.when("gap == rest or 0x0A in gap or versions.routes.revision is not revision", "return None")
         with source.block("try"):
             source.line(f"text = {source.bind(parse_string, 'parse_string')}(gap)")
         with source.block("except ValueError"):

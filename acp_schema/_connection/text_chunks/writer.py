@@ -8,7 +8,7 @@ from typing import Any
 
 from acp_schema._codec.routes import Routes
 from acp_schema._connection.outgoing import notification_frame, notification_line
-from acp_schema._connection.text_chunks.levels import is_plain_expression, levels_of
+from acp_schema._connection.text_chunks.levels import Levels, is_plain_expression, levels_of
 from acp_schema._hooks.payloads import write_payload
 from acp_schema._hooks.source import Hook, Source
 from acp_schema._json.writing import suits_orjson, write_quickly
@@ -27,6 +27,10 @@ def _cut_frame(write: Callable[[str], bytes]) -> tuple[bytes, bytes]:
     return one[: position - 1], one[position + 2 :]
 
 
+def _levels(routes: Routes) -> Levels | None:
+    return levels_of(routes, routes.writers)
+
+
 def chunk_line(routes: Routes, kind: type, session_id: str, message_id: Any, meta: Any, text: str) -> bytes:
     """By the general path."""
     route = routes.require(UPDATE, False)
@@ -40,11 +44,14 @@ def token_writer(
     def general(token: str) -> bytes:
         return chunk_line(routes, kind, session_id, message_id, meta, token)
 
-    frame = _cut_frame(general)
+    levels = routes.writers.once(_levels, routes)
+    if levels is None or kind not in levels.update.classes:
+        return general
+    frame, revision = _cut_frame(general), routes.revision
 
     def say(token: str) -> bytes:
         """One whole `session/update` line that carries `token`."""
-        if type(token) is str:
+        if type(token) is str and routes.revision is revision:
             try:
                 return write_quickly(token).join(frame)
             except TypeError:
@@ -73,7 +80,7 @@ class _Frames(dict[tuple[type, str, str | None], tuple[bytes, bytes]]):
 
 def update_writer(routes: Routes) -> Hook:
     """Generate the function from the params of any `session/update` to its line."""
-    route, levels = routes.require(UPDATE, False), levels_of(routes)
+    route, levels = routes.require(UPDATE, False), levels_of(routes, routes.writers)
     source = Source("write_update", "params")
     if levels is not None:
         is_chunk = (
