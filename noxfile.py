@@ -43,7 +43,7 @@ def typing(session: nox.Session) -> None:
     """Strict mypy on the source, and two type checkers on what users write."""
     install(session, "typing")
     session.run("mypy")
-    session.run("mypy", "tests/typing/usage.py")
+    session.run("mypy", "tests/typing")
     session.run("pyright", "--project", "tests/typing")
 
 

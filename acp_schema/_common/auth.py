@@ -4,6 +4,7 @@ from typing import Annotated, Literal, TypeAlias
 
 from attrs import field
 
+from acp_schema._model.asks import Asks
 from acp_schema._model.markers import Custom, Lenient, Named, Sifted
 from acp_schema._model.wire import Extensible, wire
 
@@ -41,7 +42,7 @@ class _AuthStatus(Extensible):
 
 
 @wire
-class AuthStatusRequest(Extensible):
+class AuthStatusRequest(Extensible, Asks["AuthStatusResponse"]):
     """Asks whether the user is signed in."""
 
 

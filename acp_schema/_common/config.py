@@ -9,7 +9,6 @@ from acp_schema._model.wire import Extensible, wire
 
 __all__ = [
     "BooleanInitialSessionConfigOption",
-    "BooleanSetSessionConfigOptionRequest",
     "SessionConfigOptionCategory",
     "SessionConfigSelectOption",
 ]
@@ -44,12 +43,5 @@ class OptionChange(Extensible):
 @wire(Tag("type", "boolean"), Inline, Requires(OPTIONS))
 class BooleanInitialSessionConfigOption(InitialOption):
     """Starts a session with a switch on or off."""
-
-    value: bool
-
-
-@wire(Tag("type", "boolean"), Inline)
-class BooleanSetSessionConfigOptionRequest(OptionChange):
-    """Turns a switch on or off."""
 
     value: bool

@@ -3,6 +3,7 @@
 from typing import Any, TypeAlias
 
 from acp_schema._common.ids import McpRequestId, McpServerAcpId, SessionId, ToolCallId
+from acp_schema._model.asks import Asks
 from acp_schema._model.features import MCP_OVER_ACP
 from acp_schema._model.markers import UNSET, Inline, Int32, JsonObject, Lenient, Patch, Requires, Tag
 from acp_schema._model.rules import Needs
@@ -37,7 +38,7 @@ class _McpCall(Extensible):
 
 
 @wire(Needs("toolCallId", "sessionId"))
-class MessageMcpRequest(_McpCall):
+class MessageMcpRequest(_McpCall, Asks["MessageMcpResponse"]):
     """Carries an MCP request from the agent to a server on the client's side."""
 
     session_id: SessionId | None = None

@@ -5,6 +5,7 @@ from typing import Annotated, Literal, TypeAlias
 from attrs import field
 
 from acp_schema._common.ids import ProviderId
+from acp_schema._model.asks import Asks
 from acp_schema._model.features import PROVIDERS
 from acp_schema._model.markers import Custom, Lenient, Named, Requires, Sifted
 from acp_schema._model.wire import Extensible, wire
@@ -12,7 +13,6 @@ from acp_schema._model.wire import Extensible, wire
 __all__ = [
     "DisableProviderRequest",
     "DisableProviderResponse",
-    "ListProvidersRequest",
     "LlmProtocol",
     "SetProviderResponse",
 ]
@@ -40,17 +40,12 @@ class ProviderChange(Extensible):
 
 
 @wire(Requires(PROVIDERS))
-class ListProvidersRequest(Extensible):
-    """Asks which providers can be configured."""
-
-
-@wire(Requires(PROVIDERS))
 class SetProviderResponse(Extensible):
     """The provider is configured."""
 
 
 @wire(Requires(PROVIDERS))
-class DisableProviderRequest(Extensible):
+class DisableProviderRequest(Extensible, Asks["DisableProviderResponse"]):
     """Stops the agent from using a provider."""
 
     provider_id: ProviderId

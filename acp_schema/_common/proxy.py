@@ -2,6 +2,7 @@
 
 from typing import Annotated, Any, TypeAlias
 
+from acp_schema._model.asks import Asks
 from acp_schema._model.features import PROXY_CHAINS
 from acp_schema._model.markers import Named, Requires
 from acp_schema._model.wire import Extensible, wire
@@ -18,7 +19,7 @@ class _Wrapped(Extensible):
 
 
 @wire
-class ProxySuccessorRequest(_Wrapped):
+class ProxySuccessorRequest(_Wrapped, Asks["ProxySuccessorResponse"]):
     """Wraps a request on its way to or from the next component in the chain."""
 
 

@@ -3,6 +3,7 @@
 from typing import Annotated, Literal, TypeAlias
 
 from acp_schema._common.ids import QuotaMeterId, QuotaPoolId
+from acp_schema._model.asks import Asks
 from acp_schema._model.features import QUOTA
 from acp_schema._model.markers import Custom, DateTime, Lenient, Named, Requires, Sifted
 from acp_schema._model.wire import Extensible, wire
@@ -58,7 +59,7 @@ class QuotaPool(Extensible):
 
 
 @wire(Requires(QUOTA))
-class QuotaStatusRequest(Extensible):
+class QuotaStatusRequest(Extensible, Asks["QuotaStatusResponse"]):
     """Asks how much of each allowance is left."""
 
 

@@ -3,7 +3,8 @@
 from typing import Annotated, Literal, TypeAlias
 
 from acp_schema._common.ids import SessionId
-from acp_schema._model.features import ARCHIVE, STATUS
+from acp_schema._model.asks import Asks
+from acp_schema._model.features import ARCHIVE
 from acp_schema._model.markers import Custom, Named, Requires
 from acp_schema._model.wire import Extensible, wire
 
@@ -16,7 +17,6 @@ __all__ = [
     "DeleteSessionResponse",
     "SessionArchiveFilter",
     "SessionStatus",
-    "SessionStatusRequest",
     "SetSessionTitleRequest",
     "SetSessionTitleResponse",
     "UnarchiveSessionRequest",
@@ -38,7 +38,7 @@ class InSession(Extensible):
 
 
 @wire
-class CloseSessionRequest(InSession):
+class CloseSessionRequest(InSession, Asks["CloseSessionResponse"]):
     """Stops a session's work and frees what it holds."""
 
 
@@ -48,7 +48,7 @@ class CloseSessionResponse(Extensible):
 
 
 @wire
-class DeleteSessionRequest(InSession):
+class DeleteSessionRequest(InSession, Asks["DeleteSessionResponse"]):
     """Removes a session from the agent's history."""
 
 
@@ -58,7 +58,7 @@ class DeleteSessionResponse(Extensible):
 
 
 @wire
-class SetSessionTitleRequest(InSession):
+class SetSessionTitleRequest(InSession, Asks["SetSessionTitleResponse"]):
     """Renames a session."""
 
     title: str
@@ -73,7 +73,7 @@ class SetSessionTitleResponse(Extensible):
 
 
 @wire(Requires(ARCHIVE))
-class ArchiveSessionRequest(InSession):
+class ArchiveSessionRequest(InSession, Asks["ArchiveSessionResponse"]):
     """Hides a session from ordinary listings without deleting it."""
 
 
@@ -83,15 +83,10 @@ class ArchiveSessionResponse(Extensible):
 
 
 @wire(Requires(ARCHIVE))
-class UnarchiveSessionRequest(InSession):
+class UnarchiveSessionRequest(InSession, Asks["UnarchiveSessionResponse"]):
     """Brings an archived session back."""
 
 
 @wire(Requires(ARCHIVE))
 class UnarchiveSessionResponse(Extensible):
     """The session is no longer archived."""
-
-
-@wire(Requires(STATUS))
-class SessionStatusRequest(InSession):
-    """Asks about a session without opening it."""

@@ -5,6 +5,7 @@ from typing import TypeAlias
 from attrs import field
 
 from acp_schema._common.ids import AuthMethodId
+from acp_schema._model.asks import Asks
 from acp_schema._model.markers import Lenient, NoTag, NullAsEmpty, Tag
 from acp_schema._model.wire import Extensible, wire
 
@@ -44,7 +45,7 @@ AuthMethod: TypeAlias = AuthMethodTerminal | AuthMethodAgent
 
 
 @wire
-class AuthenticateRequest(Extensible):
+class AuthenticateRequest(Extensible, Asks["AuthenticateResponse"]):
     """Signs in with one of the methods that the agent offered."""
 
     method_id: AuthMethodId
@@ -56,7 +57,7 @@ class AuthenticateResponse(Extensible):
 
 
 @wire
-class LogoutRequest(Extensible):
+class LogoutRequest(Extensible, Asks["LogoutResponse"]):
     """Signs the user out."""
 
 

@@ -5,7 +5,6 @@ from typing import Annotated, TypeAlias
 
 from acp_schema._common.config import (
     BooleanInitialSessionConfigOption,
-    BooleanSetSessionConfigOptionRequest,
     InitialOption,
     OptionChange,
     SessionConfigOptionCategory,
@@ -13,11 +12,13 @@ from acp_schema._common.config import (
 )
 from acp_schema._common.ids import SessionConfigGroupId, SessionConfigId, SessionConfigValueId
 from acp_schema._common.session import InSession
+from acp_schema._model.asks import Asks
 from acp_schema._model.features import OPTIONS
 from acp_schema._model.markers import Inline, Lenient, Named, NoTag, Requires, SchemaOnly, Shared, Sifted, Tag
 from acp_schema._model.wire import Extensible, wire
 
 __all__ = [
+    "BooleanSetSessionConfigOptionRequest",
     "InitialSessionConfigOption",
     "SessionConfigBoolean",
     "SessionConfigOption",
@@ -57,7 +58,7 @@ class SessionModeState(Extensible):
 
 
 @wire
-class SetSessionModeRequest(InSession):
+class SetSessionModeRequest(InSession, Asks["SetSessionModeResponse"]):
     """Switches a session to another mode."""
 
     mode_id: SessionModeId
@@ -124,8 +125,15 @@ InitialSessionConfigOption: TypeAlias = BooleanInitialSessionConfigOption | Valu
 """A value for a setting, given as a session is set up."""
 
 
+@wire(Tag("type", "boolean"), Inline)
+class BooleanSetSessionConfigOptionRequest(OptionChange, Asks["SetSessionConfigOptionResponse"]):
+    """Turns a switch on or off."""
+
+    value: bool
+
+
 @wire(NoTag("type", any_tag=True), _NOT_BOOLEAN, Inline)
-class ValueIdSetSessionConfigOptionRequest(OptionChange):
+class ValueIdSetSessionConfigOptionRequest(OptionChange, Asks["SetSessionConfigOptionResponse"]):
     """Chooses one of a setting's listed values."""
 
     value: SessionConfigValueId

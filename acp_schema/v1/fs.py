@@ -1,6 +1,7 @@
 """Files, as the client sees them, unsaved edits included."""
 
 from acp_schema._common.session import InSession
+from acp_schema._model.asks import Asks
 from acp_schema._model.markers import UInt32
 from acp_schema._model.wire import Extensible, wire
 
@@ -8,7 +9,7 @@ __all__ = ["ReadTextFileRequest", "ReadTextFileResponse", "WriteTextFileRequest"
 
 
 @wire
-class ReadTextFileRequest(InSession):
+class ReadTextFileRequest(InSession, Asks["ReadTextFileResponse"]):
     """Asks for the text of a file."""
 
     path: str
@@ -27,7 +28,7 @@ class ReadTextFileResponse(Extensible):
 
 
 @wire
-class WriteTextFileRequest(InSession):
+class WriteTextFileRequest(InSession, Asks["WriteTextFileResponse"]):
     """Replaces the text of a file, or creates the file."""
 
     path: str

@@ -5,6 +5,7 @@ from typing import Annotated, Literal, TypeAlias
 
 from acp_schema._common.session import InSession
 from acp_schema._common.updates import Usage
+from acp_schema._model.asks import Asks
 from acp_schema._model.features import SUGGESTIONS, TOKEN_USAGE
 from acp_schema._model.markers import DefaultOnError, Named, Requires, ShouldHaveItems
 from acp_schema._model.wire import Extensible, wire
@@ -19,7 +20,7 @@ StopReason: TypeAlias = Annotated[
 
 
 @wire
-class PromptRequest(InSession):
+class PromptRequest(InSession, Asks["PromptResponse"]):
     """Sends the user's message. The answer comes when the turn is over."""
 
     prompt: Sequence[ContentBlock]

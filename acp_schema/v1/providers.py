@@ -1,11 +1,18 @@
 """Where the agent's models are served."""
 
-from acp_schema._common.providers import LlmProtocol, ProviderChange, ProviderSummary
+from acp_schema._common.providers import LlmProtocol, ProviderChange, ProviderSummary, SetProviderResponse
+from acp_schema._model.asks import Asks
 from acp_schema._model.features import PROVIDERS
 from acp_schema._model.markers import Requires
 from acp_schema._model.wire import Extensible, wire
 
-__all__ = ["ListProvidersResponse", "ProviderCurrentConfig", "ProviderInfo", "SetProviderRequest"]
+__all__ = [
+    "ListProvidersRequest",
+    "ListProvidersResponse",
+    "ProviderCurrentConfig",
+    "ProviderInfo",
+    "SetProviderRequest",
+]
 
 
 @wire(Requires(PROVIDERS))
@@ -25,6 +32,11 @@ class ProviderInfo(ProviderSummary):
 
 
 @wire(Requires(PROVIDERS))
+class ListProvidersRequest(Extensible, Asks["ListProvidersResponse"]):
+    """Asks which providers can be configured."""
+
+
+@wire(Requires(PROVIDERS))
 class ListProvidersResponse(Extensible):
     """The providers that can be configured."""
 
@@ -32,7 +44,7 @@ class ListProvidersResponse(Extensible):
 
 
 @wire
-class SetProviderRequest(ProviderChange):
+class SetProviderRequest(ProviderChange, Asks[SetProviderResponse]):
     """Replaces a provider's configuration."""
 
     base_url: str

@@ -5,11 +5,18 @@ from typing import Annotated
 from attrs import field
 
 from acp_schema._common.session import InSession, SessionArchiveFilter, SessionStatus
+from acp_schema._model.asks import Asks
 from acp_schema._model.features import ARCHIVE, STATUS
 from acp_schema._model.markers import DefaultOnError, Lenient, Requires, Sifted
 from acp_schema._model.wire import Extensible, wire
 
-__all__ = ["ListSessionsRequest", "ListSessionsResponse", "SessionInfo", "SessionStatusResponse"]
+__all__ = [
+    "ListSessionsRequest",
+    "ListSessionsResponse",
+    "SessionInfo",
+    "SessionStatusRequest",
+    "SessionStatusResponse",
+]
 
 
 @wire
@@ -25,7 +32,7 @@ class SessionInfo(InSession):
 
 
 @wire
-class ListSessionsRequest(Extensible):
+class ListSessionsRequest(Extensible, Asks["ListSessionsResponse"]):
     """Asks for a page of the sessions that the agent knows."""
 
     cwd: str | None = None
@@ -42,6 +49,11 @@ class ListSessionsResponse(Extensible):
     sessions: Lenient[Sifted[list[SessionInfo]]]
     next_cursor: Lenient[str | None] = None
     """`None` on the last page."""
+
+
+@wire(Requires(STATUS))
+class SessionStatusRequest(InSession, Asks["SessionStatusResponse"]):
+    """Asks about a session without opening it."""
 
 
 @wire(Requires(STATUS))

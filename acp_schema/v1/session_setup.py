@@ -7,6 +7,7 @@ from attrs import field
 
 from acp_schema._common.content import SystemPromptBase, TakesSystemPrompt
 from acp_schema._common.ids import CursorId, SessionId
+from acp_schema._model.asks import Asks
 from acp_schema._model.features import CURSORS, FORK, OPTIONS, SYSTEM_PROMPT
 from acp_schema._model.markers import DefaultOnNull, Lenient, NullAsEmpty, Required, Requires, Sifted
 from acp_schema._model.wire import Extensible, wire
@@ -62,7 +63,7 @@ class _Settings(Extensible):
 
 
 @wire
-class NewSessionRequest(_Setup):
+class NewSessionRequest(_Setup, Asks["NewSessionResponse"]):
     """Starts a session."""
 
     mcp_servers: Annotated[Sequence[McpServer], DefaultOnNull, Required] = field(factory=list)
@@ -76,7 +77,7 @@ class NewSessionResponse(_Settings):
 
 
 @wire
-class LoadSessionRequest(_Setup):
+class LoadSessionRequest(_Setup, Asks["LoadSessionResponse"]):
     """Reopens a session. The agent replays its history as updates before it answers."""
 
     session_id: SessionId
@@ -89,7 +90,7 @@ class LoadSessionResponse(_Settings):
 
 
 @wire
-class ResumeSessionRequest(_Setup):
+class ResumeSessionRequest(_Setup, Asks["ResumeSessionResponse"]):
     """Reopens a session without a replay."""
 
     session_id: SessionId
@@ -102,7 +103,7 @@ class ResumeSessionResponse(_Settings):
 
 
 @wire(Requires(FORK))
-class ForkSessionRequest(_Setup):
+class ForkSessionRequest(_Setup, Asks["ForkSessionResponse"]):
     """Starts a session from a copy of another's history."""
 
     session_id: SessionId
@@ -120,7 +121,7 @@ class ForkSessionResponse(_Settings):
 
 
 @wire(Requires(OPTIONS))
-class SessionOptionsRequest(_Workspace):
+class SessionOptionsRequest(_Workspace, Asks["SessionOptionsResponse"]):
     """Asks what settings a session would have, without setting one up."""
 
     session_id: SessionId | None = None

@@ -5,6 +5,7 @@ from attrs import field
 from acp_schema._common.ids import TerminalId
 from acp_schema._common.pairs import EnvVariable
 from acp_schema._common.session import InSession
+from acp_schema._model.asks import Asks
 from acp_schema._model.markers import Lenient, NullAsEmpty, UInt32, UInt64
 from acp_schema._model.wire import Extensible, wire
 
@@ -24,7 +25,7 @@ __all__ = [
 
 
 @wire
-class CreateTerminalRequest(InSession):
+class CreateTerminalRequest(InSession, Asks["CreateTerminalResponse"]):
     """Starts a command, without waiting for it to end."""
 
     command: str
@@ -60,7 +61,7 @@ class TerminalExitStatus(_Exit):
 
 
 @wire
-class TerminalOutputRequest(_InTerminal):
+class TerminalOutputRequest(_InTerminal, Asks["TerminalOutputResponse"]):
     """Asks for a command's output so far."""
 
 
@@ -76,7 +77,7 @@ class TerminalOutputResponse(Extensible):
 
 
 @wire
-class WaitForTerminalExitRequest(_InTerminal):
+class WaitForTerminalExitRequest(_InTerminal, Asks["WaitForTerminalExitResponse"]):
     """Waits for a command to end."""
 
 
@@ -86,7 +87,7 @@ class WaitForTerminalExitResponse(_Exit):
 
 
 @wire
-class KillTerminalRequest(_InTerminal):
+class KillTerminalRequest(_InTerminal, Asks["KillTerminalResponse"]):
     """Ends a command and keeps its terminal, so that the output can still be read."""
 
 
@@ -96,7 +97,7 @@ class KillTerminalResponse(Extensible):
 
 
 @wire
-class ReleaseTerminalRequest(_InTerminal):
+class ReleaseTerminalRequest(_InTerminal, Asks["ReleaseTerminalResponse"]):
     """Ends a command if it still runs, and frees its terminal."""
 
 

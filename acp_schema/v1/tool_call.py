@@ -8,6 +8,7 @@ from attrs import field
 from acp_schema._common.ids import PermissionOptionId, ToolCallId
 from acp_schema._common.session import InSession
 from acp_schema._common.tool_call import SelectedPermissionOutcome, SessionReference, Terminal
+from acp_schema._model.asks import Asks
 from acp_schema._model.markers import Implied, Inline, Lenient, Named, Sifted, Tag, UInt32, UnknownAs
 from acp_schema._model.wire import Extensible, WireObject, wire
 from acp_schema.v1.content import ContentBlock
@@ -118,7 +119,7 @@ class PermissionOption(Extensible):
 
 
 @wire
-class RequestPermissionRequest(InSession):
+class RequestPermissionRequest(InSession, Asks["RequestPermissionResponse"]):
     """Asks the user whether a tool call may go ahead."""
 
     tool_call: ToolCallUpdate

@@ -6,6 +6,7 @@ from attrs import field
 
 from acp_schema._common.ids import AuthMethodId
 from acp_schema._common.pairs import EnvVariable
+from acp_schema._model.asks import Asks
 from acp_schema._model.markers import Lenient, NullAsEmpty, OtherTag, Tag
 from acp_schema._model.wire import Extensible, OtherType, wire
 
@@ -54,7 +55,7 @@ AuthMethod: TypeAlias = AuthMethodTerminal | AuthMethodAgent | OtherAuthMethod
 
 
 @wire
-class LoginAuthRequest(Extensible):
+class LoginAuthRequest(Extensible, Asks["LoginAuthResponse"]):
     """Signs in with one of the methods that the agent offered."""
 
     method_id: AuthMethodId
@@ -66,7 +67,7 @@ class LoginAuthResponse(Extensible):
 
 
 @wire
-class LogoutAuthRequest(Extensible):
+class LogoutAuthRequest(Extensible, Asks["LogoutAuthResponse"]):
     """Signs the user out."""
 
 

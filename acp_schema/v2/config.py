@@ -7,13 +7,13 @@ from attrs import field
 
 from acp_schema._common.config import (
     BooleanInitialSessionConfigOption,
-    BooleanSetSessionConfigOptionRequest,
     InitialOption,
     OptionChange,
     SessionConfigOptionCategory,
     SessionConfigSelectOption,
 )
 from acp_schema._common.ids import SessionConfigGroupId, SessionConfigId, SessionConfigValueId
+from acp_schema._model.asks import Asks
 from acp_schema._model.features import OPTIONS
 from acp_schema._model.markers import (
     Extra,
@@ -30,6 +30,7 @@ from acp_schema._model.markers import (
 from acp_schema._model.wire import Extensible, wire
 
 __all__ = [
+    "BooleanSetSessionConfigOptionRequest",
     "IdInitialSessionConfigOption",
     "IdSetSessionConfigOptionRequest",
     "InitialSessionConfigOption",
@@ -119,15 +120,22 @@ InitialSessionConfigOption: TypeAlias = (
 """A value for a setting, given as a session is set up."""
 
 
+@wire(Tag("type", "boolean"), Inline)
+class BooleanSetSessionConfigOptionRequest(OptionChange, Asks["SetSessionConfigOptionResponse"]):
+    """Turns a switch on or off."""
+
+    value: bool
+
+
 @wire(Tag("type", "id"), Inline)
-class IdSetSessionConfigOptionRequest(OptionChange):
+class IdSetSessionConfigOptionRequest(OptionChange, Asks["SetSessionConfigOptionResponse"]):
     """Chooses one of a setting's listed values."""
 
     value: SessionConfigValueId
 
 
 @wire(OtherTag("type"))
-class OtherSetSessionConfigOptionRequest(OptionChange):
+class OtherSetSessionConfigOptionRequest(OptionChange, Asks["SetSessionConfigOptionResponse"]):
     """Gives a setting a value of an unknown kind."""
 
     type: str

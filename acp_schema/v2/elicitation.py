@@ -23,6 +23,7 @@ from acp_schema._common.elicitation import (
     TextField,
 )
 from acp_schema._common.ids import ElicitationId, SessionId, ToolCallId
+from acp_schema._model.asks import Asks
 from acp_schema._model.markers import (
     Custom,
     Extra,
@@ -154,14 +155,14 @@ class _ScopedQuestion(ElicitationQuestion):
 
 
 @wire(Tag("mode", "form"))
-class ElicitationFormMode(_ScopedQuestion):
+class ElicitationFormMode(_ScopedQuestion, Asks["CreateElicitationResponse"]):
     """Asks the user to fill in a form."""
 
     requested_schema: ElicitationSchema
 
 
 @wire(Tag("mode", "url"))
-class ElicitationUrlMode(_ScopedQuestion):
+class ElicitationUrlMode(_ScopedQuestion, Asks["CreateElicitationResponse"]):
     """Asks the user to do something at a URL, out of the client's sight."""
 
     elicitation_id: ElicitationId
@@ -169,7 +170,7 @@ class ElicitationUrlMode(_ScopedQuestion):
 
 
 @wire(OtherTag("mode"))
-class OtherElicitationRequest(_ScopedQuestion):
+class OtherElicitationRequest(_ScopedQuestion, Asks["CreateElicitationResponse"]):
     """A question in an unknown mode."""
 
     mode: str

@@ -1,11 +1,13 @@
 """The handshake."""
 
 from collections.abc import Sequence
+from typing import Self
 
 from attrs import field
 
 from acp_schema._common.capabilities import Implementation
 from acp_schema._common.rpc import ProtocolVersion
+from acp_schema._model.asks import Asks
 from acp_schema._model.features import PROXY_CHAINS
 from acp_schema._model.markers import Lenient, Requires, Sifted
 from acp_schema._model.wire import Extensible, wire
@@ -16,7 +18,7 @@ __all__ = ["InitializeProxyRequest", "InitializeProxyResponse", "InitializeReque
 
 
 @wire
-class InitializeRequest(Extensible):
+class InitializeRequest(Extensible, Asks["InitializeResponse"]):
     """Opens the connection: the client offers a version and says what it can do."""
 
     protocol_version: ProtocolVersion
@@ -39,6 +41,10 @@ class InitializeResponse(Extensible):
 @wire(Requires(PROXY_CHAINS))
 class InitializeProxyRequest(InitializeRequest):
     """The handshake for a component that has a successor."""
+
+    # A class can inherit `Asks` only once, so the narrower result is named here.
+    def _types(self) -> tuple[Self, "InitializeProxyResponse"]:
+        raise NotImplementedError("only type checkers use this")
 
 
 @wire(Requires(PROXY_CHAINS))

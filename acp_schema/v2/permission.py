@@ -5,6 +5,7 @@ from typing import Annotated, Literal, TypeAlias
 from acp_schema._common.ids import PermissionOptionId, TerminalId, ToolCallId
 from acp_schema._common.session import InSession
 from acp_schema._common.tool_call import SelectedPermissionOutcome
+from acp_schema._model.asks import Asks
 from acp_schema._model.markers import Custom, Length, Lenient, Named, OtherTag, Tag
 from acp_schema._model.wire import Extensible, OpenObject, OtherType, wire
 from acp_schema.v2.content import AbsolutePath
@@ -69,7 +70,7 @@ RequestPermissionSubject: TypeAlias = (
 
 
 @wire
-class RequestPermissionRequest(InSession):
+class RequestPermissionRequest(InSession, Asks["RequestPermissionResponse"]):
     """Asks the user whether something may go ahead."""
 
     title: str

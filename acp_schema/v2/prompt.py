@@ -5,6 +5,7 @@ from typing import Annotated, TypeAlias
 
 from acp_schema._common.ids import MessageId
 from acp_schema._common.session import InSession
+from acp_schema._model.asks import Asks
 from acp_schema._model.features import SUGGESTIONS
 from acp_schema._model.markers import Length, Named, Requires, ShouldHaveItems
 from acp_schema._model.wire import Extensible, wire
@@ -23,7 +24,7 @@ IdempotencyKey: TypeAlias = Annotated[str, Length(1, 255), Named("IdempotencyKey
 
 
 @wire
-class PromptRequest(InSession):
+class PromptRequest(InSession, Asks["PromptResponse"]):
     """Sends the user's message."""
 
     prompt: ShouldHaveItems[Sequence[ContentBlock]]

@@ -5,6 +5,7 @@ from typing import Annotated, TypeAlias
 from attrs import field
 
 from acp_schema._common.session import InSession, SessionArchiveFilter, SessionStatus
+from acp_schema._model.asks import Asks
 from acp_schema._model.features import ARCHIVE, STATUS
 from acp_schema._model.markers import DateTime, DefaultOnError, Lenient, Named, NullAsEmpty, Requires, Sifted
 from acp_schema._model.wire import Extensible, wire
@@ -16,6 +17,7 @@ __all__ = [
     "ListSessionsResponse",
     "SessionInfo",
     "SessionListCursor",
+    "SessionStatusRequest",
     "SessionStatusResponse",
 ]
 
@@ -35,7 +37,7 @@ class SessionInfo(InSession):
 
 
 @wire
-class ListSessionsRequest(Extensible):
+class ListSessionsRequest(Extensible, Asks["ListSessionsResponse"]):
     """Asks for a page of the sessions that the agent knows."""
 
     cwd: AbsolutePath | None = None
@@ -51,6 +53,11 @@ class ListSessionsResponse(Extensible):
     sessions: Lenient[Sifted[list[SessionInfo]]]
     next_cursor: SessionListCursor | None = None
     """`None` on the last page."""
+
+
+@wire(Requires(STATUS))
+class SessionStatusRequest(InSession, Asks["SessionStatusResponse"]):
+    """Asks about a session without opening it."""
 
 
 @wire(Requires(STATUS))

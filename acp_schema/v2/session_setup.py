@@ -7,6 +7,7 @@ from attrs import field
 
 from acp_schema._common.content import SystemPromptBase, TakesSystemPrompt
 from acp_schema._common.ids import CursorId, SessionId
+from acp_schema._model.asks import Asks
 from acp_schema._model.features import CURSORS, FORK, OPTIONS, SYSTEM_PROMPT
 from acp_schema._model.markers import (
     DefaultOnNull,
@@ -89,7 +90,7 @@ class _Settings(Extensible):
 
 
 @wire
-class NewSessionRequest(_Setup):
+class NewSessionRequest(_Setup, Asks["NewSessionResponse"]):
     """Starts a session."""
 
 
@@ -101,7 +102,7 @@ class NewSessionResponse(_Settings):
 
 
 @wire
-class ResumeSessionRequest(_Setup):
+class ResumeSessionRequest(_Setup, Asks["ResumeSessionResponse"]):
     """Reopens a session."""
 
     session_id: SessionId
@@ -115,7 +116,7 @@ class ResumeSessionResponse(_Settings):
 
 
 @wire(Requires(FORK))
-class ForkSessionRequest(_Setup):
+class ForkSessionRequest(_Setup, Asks["ForkSessionResponse"]):
     """Starts a session from a copy of another's history."""
 
     session_id: SessionId
@@ -132,7 +133,7 @@ class ForkSessionResponse(_Settings):
 
 
 @wire(Requires(OPTIONS))
-class SessionOptionsRequest(_Workspace):
+class SessionOptionsRequest(_Workspace, Asks["SessionOptionsResponse"]):
     """Asks what settings a session would have, without setting one up."""
 
     session_id: SessionId | None = None

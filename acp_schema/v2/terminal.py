@@ -4,6 +4,7 @@ from typing import Annotated, TypeAlias
 
 from acp_schema._common.ids import TerminalId
 from acp_schema._common.session import InSession
+from acp_schema._model.asks import Asks
 from acp_schema._model.markers import UNSET, Base64, Int64, Lenient, Patch, Range, Tag
 from acp_schema._model.wire import Extensible, Patchable, wire
 from acp_schema.v2.content import AbsolutePath
@@ -81,7 +82,7 @@ class TerminalOutputChunk(Extensible):
 
 
 @wire
-class CancelTerminalRequest(InSession):
+class CancelTerminalRequest(InSession, Asks["CancelTerminalResponse"]):
     """Stops the command in a terminal."""
 
     terminal_id: TerminalId

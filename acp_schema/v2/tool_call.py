@@ -8,6 +8,7 @@ from attrs import field
 from acp_schema._common.ids import ToolCallId
 from acp_schema._common.session import InSession
 from acp_schema._common.tool_call import SessionReference, Terminal
+from acp_schema._model.asks import Asks
 from acp_schema._model.markers import UNSET, Custom, Lenient, Named, OtherTag, Patch, Range, Sifted, Tag
 from acp_schema._model.wire import Extensible, OtherType, Patchable, wire
 from acp_schema.v2.content import AbsolutePath, ContentBlock
@@ -107,7 +108,7 @@ class ToolCallContentChunk(Extensible):
 
 
 @wire
-class CancelToolCallRequest(InSession):
+class CancelToolCallRequest(InSession, Asks["CancelToolCallResponse"]):
     """Stops one tool call, and leaves the turn running."""
 
     tool_call_id: ToolCallId
