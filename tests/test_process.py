@@ -3,8 +3,8 @@
 import ast
 import copy
 import gc
-import inspect
 import pickle
+import runpy
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -100,13 +100,10 @@ print(list(sys.modules))
     assert [name for name in late if name.startswith(heavy)] == []
 
 
-def test_type_checkers_see_the_modules_that_are_loaded_on_demand(types):
-    imports = [
-        node for node in ast.walk(ast.parse(inspect.getsource(types))) if isinstance(node, ast.ImportFrom)
-    ]
-    starred = ["." * node.level + node.module for node in imports if node.names[0].name == "*"]
+def test_type_checkers_see_the_names_that_are_loaded_on_demand(types):
+    imported = runpy.run_module(f"{types.__name__}._topics")
 
-    assert sorted(starred) == sorted(types._TOPICS)
+    assert sorted(name for name in imported if not name.startswith("__")) == types.__all__
 
 
 def test_one_codec_serves_many_threads_from_its_first_use(types):

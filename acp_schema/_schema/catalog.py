@@ -1,10 +1,10 @@
 """The names and the docstrings of a version's types."""
 
-from importlib import import_module
 from types import ModuleType, UnionType
 from typing import Any, get_args
 
 from acp_schema._model.docstrings import docstring
+from acp_schema._model.lazy_exports import topics_of
 from acp_schema._model.markers import Inline, OtherTag
 from acp_schema._model.wire import own_markers
 
@@ -13,8 +13,7 @@ class Catalog:
     def __init__(self, types: ModuleType) -> None:
         self.types: dict[str, Any] = {}
         self._modules: dict[str, str] = {}
-        for topic in types._TOPICS:
-            module = import_module(topic, types.__name__)
+        for module in topics_of(types.__name__):
             for name in module.__all__:
                 self.types[name] = getattr(module, name)
                 self._modules[name] = module.__name__

@@ -9,50 +9,6 @@ from .methods import METHODS as METHODS
 PROTOCOL_VERSION: _typing.Final = 1
 
 if _typing.TYPE_CHECKING:
-    from .._common.auth import *
-    from .._common.capabilities import *
-    from .._common.config import *
-    from .._common.content import *
-    from .._common.cursor import *
-    from .._common.elicitation import *
-    from .._common.ids import *
-    from .._common.mcp import *
-    from .._common.pairs import *
-    from .._common.providers import *
-    from .._common.proxy import *
-    from .._common.quota import *
-    from .._common.rpc import *
-    from .._common.session import *
-    from .._common.tool_call import *
-    from .._common.updates import *
-    from .auth import *
-    from .capabilities import *
-    from .commands import *
-    from .config import *
-    from .content import *
-    from .elicitation import *
-    from .fs import *
-    from .initialization import *
-    from .mcp import *
-    from .plan import *
-    from .prompt import *
-    from .providers import *
-    from .rpc import *
-    from .session_list import *
-    from .session_setup import *
-    from .subagent import *
-    from .terminal import *
-    from .tool_call import *
-    from .updates import *
+    from ._topics import *
 else:
-    # The same modules, in the order in which a connection comes to need them.
-    _lazy_exports.load_on_demand(
-        globals(),
-        """
-        .._common.ids .._common.rpc .rpc .._common.capabilities .capabilities .auth .initialization
-        .._common.pairs .._common.content .content .._common.session .._common.config .config
-        .._common.mcp .mcp .session_setup .._common.updates .prompt .._common.tool_call .tool_call .plan
-        .commands .subagent .._common.cursor .updates .fs .terminal .session_list .._common.auth
-        .._common.elicitation .elicitation .._common.providers .providers .._common.quota .._common.proxy
-        """,
-    )
+    _lazy_exports.load_on_demand(globals())
