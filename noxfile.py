@@ -99,7 +99,7 @@ def generate(session: nox.Session) -> None:
 
 @nox.session(default=False)
 def drift(session: nox.Session) -> None:
-    """Compare our schemas with the published ones. Needs npm. `-- VERSION` picks another release."""
+    """Compare with the published schemas and renew their digest. Needs npm. `-- VERSION` picks a release."""
     install(session)
     folder = Path(session.create_tmp()).resolve()
     shutil.rmtree(folder)

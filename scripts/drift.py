@@ -1,4 +1,4 @@
-"""List the differences between the published schemas and ours.
+"""List the differences between the published schemas and ours, and write the digest that the tests use.
 
 Each schema is reduced to facts, such as `$defs.Diff.properties.path.type = "string"`, that do not
 depend on prose, on order, or on which of two equal spellings was used.
@@ -6,12 +6,20 @@ depend on prose, on order, or on which of two equal spellings was used.
 
 import argparse
 import json
+import re
 import sys
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from acp_schema import Codec, v1, v2
+
+DIGEST = Path(__file__).parent.parent / "tests" / "published.txt"
+HEADER = """\
+# The facts of the published schemas, written by `nox -s drift`.
+# Each line has the schemas that it holds for (u is unstable), a place in them, and what they say of it.
+"""
 
 # Our build for each file of the npm package. Its stable schemas have the system prompt.
 PUBLISHED = {
@@ -107,16 +115,60 @@ def differences(published: Any, ours: Any) -> list[str]:
     return lines
 
 
+def summary(schema: Any) -> set[str]:
+    """The facts of a schema, gathered into a line for each definition, field and variant."""
+    places: dict[str, list[str]] = defaultdict(list)
+    for path, value in facts(schema, ""):
+        path = re.sub(r"^\$defs\.|(?<=\.)(properties\.|x-deserialize-)", "", path)
+        if value == "present":
+            places.setdefault(path, [])
+        else:
+            place, _, keyword = path.rpartition(".")
+            places[place].append(f"{keyword}={value.replace('#/$defs/', '').replace(', ', ',')}")
+    for place, said in list(places.items()):
+        # An option that says no more than its label needs no line of its own.
+        option = re.fullmatch(r"(.+)\.(\w+\[(\w+)\])", place)
+        if option and said in ([f'$ref="{option[3]}"'], [f'type="{option[3]}"']):
+            del places[place]
+            places[option[1]].append(option[2])
+    return {" ".join([place or "$", *sorted(said)]) for place, said in places.items()}
+
+
+def short_name(name: str) -> str:
+    return name[1] + "u" * ("unstable" in name)
+
+
+def digest(schemas: dict[str, Any]) -> str:
+    """The summaries of several schemas, with what they share written once."""
+    holders = defaultdict(list)
+    for name, schema in schemas.items():
+        for line in summary(schema):
+            holders[line].append(short_name(name))
+    return HEADER + "".join(f"{','.join(holders[line]):9} {line}\n" for line in sorted(holders))
+
+
+def summary_in(text: str, name: str) -> set[str]:
+    """One schema's lines of a digest."""
+    rows = (row.split(maxsplit=1) for row in text.removeprefix(HEADER).splitlines())
+    return {line for holders, line in rows if short_name(name) in holders.split(",")}
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="holds the published v1/ and v2/")
     folder = parser.parse_args().folder
+    schemas = {name: json.loads((folder / name).read_bytes()) for name in PUBLISHED}
+    text = digest(schemas)
+    is_stale = not DIGEST.exists() or DIGEST.read_text("utf-8") != text
+    if is_stale:
+        DIGEST.write_text(text, "utf-8", newline="\n")
+        print(f"tests/{DIGEST.name} was stale, and is rewritten: commit it")
     total = 0
     for name, codec in PUBLISHED.items():
-        lines = differences(json.loads((folder / name).read_bytes()), codec.json_schema())
+        lines = differences(schemas[name], codec.json_schema())
         print(f"{name}: {len(lines) or 'no'} differences", *lines, sep="\n  ")
         total += len(lines)
-    return 1 if total else 0
+    return 1 if total or is_stale else 0
 
 
 if __name__ == "__main__":

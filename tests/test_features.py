@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from pathlib import Path
 
 import pytest
 from strategies import classes_of
@@ -22,13 +23,19 @@ def test_the_build_is_the_one_that_the_environment_names():
     assert Codec(v1, features=named).features == FEATURES
 
 
-def test_the_umbrella_is_fourteen_flags_and_not_v2():
+def test_the_umbrella_is_every_flag_but_v2():
     features = Codec(v1, features=["unstable"]).features
 
-    assert len(features) == 14
+    assert features == FLAGS.keys() - {PROTOCOL_V2}
     assert PROMPT in features
     with pytest.raises(FeatureError, match=PROTOCOL_V2):
         Codec(v2, features=["unstable"])
+
+
+def test_the_manual_has_a_row_for_each_flag():
+    page = (Path(__file__).parent.parent / "docs" / "features.md").read_text("utf-8")
+
+    assert set(re.findall(r"^\| `(unstable_\w+)`", page, re.MULTILINE)) == FLAGS.keys()
 
 
 @lacks(PROTOCOL_V2)
