@@ -115,7 +115,7 @@ def drift(session: nox.Session) -> None:
 def interop(session: nox.Session) -> None:
     """Our examples against the official Python and TypeScript SDKs. Needs Node.js and npm."""
     install(session, "tests", "sdk")
-    session.run("pytest", "interop", *session.posargs)
+    session.run("pytest", "tests/interop/check_sdks.py", *session.posargs)
 
 
 @nox.session(default=False)

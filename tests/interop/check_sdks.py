@@ -1,5 +1,7 @@
 """Our examples against the official SDKs, over real pipes. Run this with `nox -s interop`.
 
+The name of this file keeps plain `pytest` from collecting it, since it needs npm.
+
 Every client plays the same script and reports what it saw, and every agent answers as the example does.
 """
 
@@ -36,7 +38,7 @@ def test_a_client_drives_an_agent(client, agent, version, request):
         if peer == "typescript":
             return ["node", request.getfixturevalue("node_folder") / f"typescript_{role}.mjs", str(version)]
         if (peer, role) == ("ours", "agent"):
-            return [sys.executable, HERE.parent / "examples" / "agent.py"]
+            return [sys.executable, HERE.parents[1] / "examples" / "agent.py"]
         return [sys.executable, HERE / f"{peer}_{role}.py", str(version)]
 
     output = subprocess.check_output([*command(client, "client"), *command(agent, "agent")], timeout=120)
