@@ -123,7 +123,8 @@ def fuzz(session: nox.Session) -> None:
     """Fuzz `receive` and `decode` for ten minutes. Arguments go to libFuzzer."""
     install(session, "tests", "fuzz")
     corpus = session.cache_dir / "corpus"
-    session.run("python", "tests/fuzz.py", corpus, "-max_total_time=600", *session.posargs)
+    arguments = [corpus, "-max_total_time=600", *session.posargs]
+    session.run("python", "tests/fuzz.py", *arguments, env={"PYTHONMALLOC": "debug"})
 
 
 @nox.session(default=False)
