@@ -13,8 +13,8 @@ _DEEPEST = 230
 
 
 def buffer_size(doublings):
-    """The size of orjson's output buffer."""
-    return 4063 << doublings
+    """The size of orjson's output buffer, which starts as 4 KiB less the struct of a `bytes` object."""
+    return 4056 << doublings
 
 
 def wrapped(value, levels, key=None):
