@@ -178,3 +178,27 @@ def test_a_value_crosses_to_another_process():
         run_python("-c", program, input=pickle.dumps(value)).stdout.strip()
         == b"SessionInfoUpdate(title=None)"
     )
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="caps memory as Linux does")
+def test_a_very_long_string_is_written_under_a_cap_that_orjson_would_crash_on():
+    program = """
+import resource
+from acp_schema import Codec, Connection, v1
+resource.setrlimit(resource.RLIMIT_AS, (300 * 2**20,) * 2)
+agent, text = Connection(Codec(v1), side="agent"), "x" * 31 * 2**20
+def update(it):
+    return agent.notify(v1.SessionNotification(session_id="s", update=it))
+for write in (
+    agent.text_stream("s"),
+    lambda it: update(v1.AgentMessageChunk(v1.TextContent(it))),
+    lambda it: update(v1.ToolCallUpdate(tool_call_id="c", raw_output=it)),
+    lambda it: agent.notify({"a": [it]}, "_a"),
+    lambda it: agent.notify({"a": it}, "_a"),
+    lambda it: agent.notify({it: 1}, "_a"),
+):
+    assert len(write(text)) > len(text)
+"""
+    result = run_python("-c", program, text=True)
+
+    assert (result.returncode, result.stderr) == (0, "")

@@ -1,5 +1,6 @@
 """The methods of one build, each with the hooks for its params and its result."""
 
+from contextlib import suppress
 from dataclasses import is_dataclass
 from typing import Any, get_args
 
@@ -12,6 +13,7 @@ from acp_schema._hooks.source import Hook
 from acp_schema._hooks.stock import Declared
 from acp_schema._json.writing import write_carefully
 from acp_schema._model import shapes
+from acp_schema._model.asks import Asks
 from acp_schema._model.methods import HANDSHAKES, Method, Side
 from acp_schema._model.wire import is_ours
 
@@ -131,8 +133,8 @@ class Routes:
         method = self._methods.get((name, is_request))
         if method is None or not self.build.has_method(method):
             return None
-        params = getattr(self.build.types, method.params)
-        result = getattr(self.build.types, method.result) if method.result else Any
+        params = self.build.declared(method.params)
+        result = self.build.declared(method.result) if method.result else Any
         route = self._route(method.name, method.side, params, result, is_standard=True)
         return self._by_name(is_request).setdefault(method.name, route)
 
@@ -151,6 +153,14 @@ class Routes:
         """The route whose params are of this class. Raises `UsageError` if there is none."""
         by_class = self._by_class(is_request)
         return by_class.get(cls) or by_class.setdefault(cls, self._search(cls, is_request))
+
+    def taking(self, cls: type) -> list[Route]:
+        """Every route whose params are of this class."""
+        if not is_ours(cls):
+            return [route for kind in (True, False) for route in self._registered.get((cls, kind), ())]
+        with suppress(UsageError):
+            return [self.for_params(cls, issubclass(cls, Asks))]
+        return []
 
     def _search(self, cls: type, is_request: bool) -> Route:
         match self._registered.get((cls, is_request)):

@@ -82,7 +82,7 @@ class Emitter(ABC):
                 unusual = f"type({name}) is not float or not {-FIRST_ROUNDED} < {name} < {FIRST_ROUNDED}"
                 source.when(unusual, f"{name} = {self.number_check(name)}")
             case shapes.Scalar() | shapes.Choice(open=True):
-                source.when(f"type({name}) is not str", f"{name} = {bind(checks.as_string)}({name})")
+                self.string(name)
             case shapes.Integer(bounds):
                 low, high = max(bounds.low, 0), min(bounds.high, _LARGEST_SMALL_INTEGER)
                 check = f"{bind(self.integer_check())}({name}, {bind(bounds, bounds.width.upper())})"
@@ -143,7 +143,13 @@ class Emitter(ABC):
             self.require_object(name)
             self.source.line(f"notes.append({name})")
         else:
-            self.source.when(f"type({name}) is not str", f"notes.append({name})")
+            self.source.when(self.is_no_ordinary_string(name), f"notes.append({name})")
+
+    def is_no_ordinary_string(self, name: str) -> str:
+        return f"type({name}) is not str"
+
+    def string(self, name: str) -> None:
+        self.source.when(f"type({name}) is not str", f"{name} = {self.source.bind(checks.as_string)}({name})")
 
     def choice(self, shape: shapes.Choice, name: str) -> None:
         bind = self.source.bind

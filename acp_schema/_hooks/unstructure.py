@@ -5,7 +5,7 @@ from acp_schema._hooks import checks, unions
 from acp_schema._hooks.emitter import Emitter, default_expression
 from acp_schema._hooks.extra_keys import write_extra_keys, write_unknown
 from acp_schema._hooks.source import Hook, Source
-from acp_schema._json.writing import WIDEST
+from acp_schema._json.writing import LONGEST, WIDEST
 from acp_schema._model import shapes
 from acp_schema._model.build import Layout
 from acp_schema._model.markers import UNSET, Implied
@@ -36,6 +36,13 @@ class Unstructure(Emitter):
     def note_whole(self, result: str) -> None:
         self.source.line(f"notes[:] = [{result}]")
 
+    def is_no_ordinary_string(self, name: str) -> str:
+        return f"type({name}) is not str or len({name}) > {LONGEST}"
+
+    def string(self, name: str) -> None:
+        with self.source.block(f"if {self.is_no_ordinary_string(name)}"):
+            self.source.line(f"notes.append({name} := {self.source.bind(checks.as_string)}({name}))")
+
     def choice(self, shape: shapes.Choice, name: str) -> None:
         if shape.enum:
             self.source.when(f"type({name}) is {self.source.bind(shape.enum)}", f"{name} = {name}.value")
@@ -52,20 +59,18 @@ class Unstructure(Emitter):
 
     def array(self, shape: shapes.Array, name: str) -> None:
         super().array(shape, name)
-        self._note_unless_regular(shape.item, name)
-
-    def map(self, shape: shapes.Map, name: str) -> None:
-        super().map(shape, name)
-        self._note_unless_regular(shape.value, name)
-
-    def _note_unless_regular(self, item: shapes.Shape, name: str) -> None:
-        """A collection that may hold numbers, or is very long, is as hard to write as free-form JSON."""
+        item = shape.item
         while isinstance(item, shapes.Marked):
             item = item.inner
+        # An array that may hold numbers, or is very long, is as hard to write as free-form JSON.
         if item == shapes.Scalar(str) or isinstance(item, shapes.Choice | shapes.Object | shapes.Variants):
             self.source.when(f"len({name}) > {WIDEST}", f"notes.append({name})")
         else:
             self.source.line(f"notes.append({name})")
+
+    def map(self, shape: shapes.Map, name: str) -> None:
+        super().map(shape, name)
+        self.source.line(f"notes.append({name})")  # Its keys are not the protocol's.
 
     def variants(self, classes: tuple[type, ...], name: str) -> None:
         writer, bind = unions.VariantWriter(self.finder, classes), self.source.bind

@@ -21,10 +21,11 @@ from acp_schema._json.limits import check_plain, plain_form, too_many_digits
 
 TYPED_DEPTH = 9
 WIDEST = 2**16
-"""More items would reserve so much that the allocation could fail, which orjson does not survive."""
+LONGEST = 2**22
+"""More items or characters would reserve so much that the allocation could fail, which orjson does not survive."""
 
 write_quickly = dumps
-"""For a `str`, or a value that `suits_orjson`. It may raise `TypeError`: then use `write_carefully`."""
+"""For a `str` up to `LONGEST`, or a value that `suits_orjson`. It may raise `TypeError`: then use `write_carefully`."""
 
 _FREE_DEPTH = 16 - TYPED_DEPTH
 _ENCODER = json.JSONEncoder(
@@ -40,7 +41,7 @@ def write(value: Any, free_form: list[Any]) -> bytes:
     if not free_form or suits_orjson(free_form):
         try:
             return dumps(value)
-        except JSONEncodeError:  # A lone surrogate, a long integer, or a key that is no string.
+        except JSONEncodeError:  # A lone surrogate or a long integer.
             pass
     return write_carefully(value)
 
@@ -73,6 +74,8 @@ def suits_orjson(items: list[Any], room: int = _FREE_DEPTH) -> bool:
                 return False
         elif kind is not str:
             return _are_scalars(items)
+        elif len(item) > LONGEST:
+            return False
     return True
 
 
@@ -81,9 +84,12 @@ def _members_suit(members: dict[Any, Any], room: int) -> bool:
         return False
     for key, item in members.items():
         kind = type(item)
+        if type(key) is not str or len(key) > LONGEST:
+            return False
         if kind is str:
-            continue
-        if kind is dict:
+            if len(item) > LONGEST:
+                return False
+        elif kind is dict:
             if not (room and _members_suit(item, room - 1)):
                 return False
         elif kind is list:
@@ -93,7 +99,6 @@ def _members_suit(members: dict[Any, Any], room: int) -> bool:
             continue
         elif (
             not (kind is int or (kind is float and isfinite(item)))
-            or type(key) is not str
             or len(key) < 2
             or not key.isprintable()
         ):

@@ -44,7 +44,13 @@ class Build:
         return any(map(self.has, self.params_classes(method)))
 
     def params_classes(self, method: Method) -> list[type]:
-        return shapes.classes_of(getattr(self.types, method.params))
+        return shapes.classes_of(self.declared(method.params))
+
+    def declared(self, name: str) -> Any:
+        """A type that the table of methods names."""
+        if not hasattr(self.types, name):
+            raise UsageError(f"the table of v{self.version}'s methods names {name}, which no topic exports")
+        return getattr(self.types, name)
 
     def is_of_this_version(self, cls: type) -> bool:
         return version_of(cls) in (None, self.version)

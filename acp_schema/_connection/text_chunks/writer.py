@@ -11,7 +11,7 @@ from acp_schema._connection.outgoing import notification_frame, notification_lin
 from acp_schema._connection.text_chunks.levels import Levels, is_plain_expression, levels_of
 from acp_schema._hooks.payloads import write_payload
 from acp_schema._hooks.source import Hook, Source
-from acp_schema._json.writing import suits_orjson, write_quickly
+from acp_schema._json.writing import LONGEST, suits_orjson, write_quickly
 from acp_schema._model.methods import UPDATE
 
 _MOST_FRAMES = 1024
@@ -51,7 +51,7 @@ def token_writer(
 
     def say(token: str) -> bytes:
         """One whole `session/update` line that carries `token`."""
-        if type(token) is str and routes.revision is revision:
+        if type(token) is str and len(token) <= LONGEST and routes.revision is revision:
             try:
                 return write_quickly(token).join(frame)
             except TypeError:
@@ -100,7 +100,7 @@ def _emit_plain_chunk(source: Source, routes: Routes) -> None:
     source.line("text, meta = content.text, update.meta")
     source.line("session_id, message_id = params.session_id, update.message_id")
     are_strings = "type(text) is type(session_id) is str and (message_id is None or type(message_id) is str)"
-    with source.block(f"if {are_strings}"):
+    with source.block(f"if {are_strings} and len(text) <= {LONGEST}"):
         source.line(f"frame = {source.bind(_Frames(routes), 'FRAMES')}[type(update), session_id, message_id]")
         with source.block("try"):
             source.when("meta is None", "return write(text).join(frame)")
