@@ -1,7 +1,7 @@
 """Fast, exact types for the Agent Client Protocol.
 
 The wire types live in `acp_schema.v1` and `acp_schema.v2`. A `Codec` turns them into JSON and
-back, and a `Connection` speaks JSON-RPC with them.
+back, and a `Connection` speaks JSON-RPC with them. `acp_schema.aio` runs agents and clients on asyncio.
 """
 
 from importlib import import_module
@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING
 
 from acp_schema._codec.codec import Codec
 from acp_schema._connection.connection import Connection
-from acp_schema._errors import AcpError, Code, DecodeError, EncodeError, FeatureError, UsageError
+from acp_schema._errors import AcpError, Code, DecodeError, EncodeError, FeatureError, RpcError, UsageError
 from acp_schema._hooks.recovery import Listener, Recovery
 from acp_schema._json.reading import Text
+from acp_schema._model.asks import Asks
 from acp_schema._model.markers import (
     UNSET,
     Custom,
@@ -43,6 +44,7 @@ from acp_schema._model.wire import Extensible, unknown_keys, wire
 __all__ = [
     "UNSET",
     "AcpError",
+    "Asks",
     "Chunk",
     "Code",
     "Codec",
@@ -67,6 +69,7 @@ __all__ = [
     "Recovery",
     "Request",
     "Response",
+    "RpcError",
     "Side",
     "SkipInvalidItems",
     "Tag",
@@ -75,6 +78,7 @@ __all__ = [
     "Unset",
     "UsageError",
     "WireName",
+    "aio",
     "system_prompt",
     "unknown_keys",
     "v1",
@@ -83,11 +87,11 @@ __all__ = [
 ]
 
 # Tracebacks and pickles name these by the place that users import them from.
-for _public in (AcpError, DecodeError, EncodeError, FeatureError, UsageError):
+for _public in (AcpError, DecodeError, EncodeError, FeatureError, RpcError, UsageError):
     _public.__module__ = __name__
 
 if TYPE_CHECKING:
-    from acp_schema import system_prompt, v1, v2
+    from acp_schema import aio, system_prompt, v1, v2
 
     __version__: str
 else:

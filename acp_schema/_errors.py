@@ -1,7 +1,7 @@
 """The exceptions that callers see, and JSON-RPC's error codes."""
 
 from enum import IntEnum
-from typing import Any
+from typing import Any, Self
 
 
 class Code(IntEnum):
@@ -39,6 +39,45 @@ class DecodeError(AcpError):
         super().__init__(reason, path)
         self.code = int(code)
         self.data = data
+
+
+class RpcError(AcpError):
+    """A JSON-RPC error, in either version.
+
+    A handler raises it to answer with it, and `request` to report one.
+    """
+
+    def __init__(self, code: int, message: str, data: Any = None) -> None:
+        super().__init__(message)
+        self.args = (code, message, data)
+        self.code = int(code)
+        self.message = message
+        self.data = data
+
+    def __str__(self) -> str:
+        """Shortened and escaped, since the text may be a peer's."""
+        details = "" if self.data is None else f", with the data {self.data!a:.1000}"
+        return f"error {self.code}: {self.message!r:.1000}{details}"
+
+    @classmethod
+    def session_not_found(cls, session_id: str) -> Self:
+        return cls(Code.NOT_FOUND, "There is no such session.", {"sessionId": session_id})
+
+    @classmethod
+    def invalid_params(cls, message: str, data: Any = None) -> Self:
+        return cls(Code.INVALID_PARAMS, message, data)
+
+    @classmethod
+    def auth_required(cls, message: str = "Sign in first.", data: Any = None) -> Self:
+        return cls(Code.AUTH_REQUIRED, message, data)
+
+    @classmethod
+    def method_not_found(cls, method: str) -> Self:
+        return cls(Code.METHOD_NOT_FOUND, "The method is not served.", {"method": method})
+
+    @classmethod
+    def cancelled(cls) -> Self:
+        return cls(Code.REQUEST_CANCELLED, "The request was cancelled.")
 
 
 class UsageError(AcpError):

@@ -16,7 +16,7 @@ from acp_schema._connection.incoming import LineDecoder, Pending
 from acp_schema._connection.lines import DEFAULT_LINE_LIMIT, Lines
 from acp_schema._connection.negotiation import Versions
 from acp_schema._connection.text_chunks.writer import token_writer, update_writer
-from acp_schema._errors import Code, DecodeError, EncodeError, UsageError
+from acp_schema._errors import Code, DecodeError, EncodeError, RpcError, UsageError
 from acp_schema._faults import class_name, describe, gated, quote
 from acp_schema._hooks.recovery import Listener
 from acp_schema._hooks.source import Hook
@@ -185,8 +185,8 @@ class Connection:
         return self._send_result(request.id, request.method, result, is_relayed=False)
 
     def fail(self, request: Request, error: ErrorObject | DecodeError) -> bytes:
-        """The line that answers `request` with an `Error` of this version, or with a `DecodeError`."""
-        if isinstance(error, DecodeError):
+        """The line that answers `request` with this version's `Error`, an `RpcError` or a `DecodeError`."""
+        if isinstance(error, DecodeError | RpcError):
             error = self.codec.types.Error(**outgoing.error_fields(error))
         return self._send_error(request.id, error)
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from acp_schema._codec.routes import Route, Routes
-from acp_schema._errors import DecodeError, EncodeError
+from acp_schema._errors import DecodeError, EncodeError, RpcError
 from acp_schema._hooks.payloads import write_payload
 from acp_schema._json.writing import write_carefully
 from acp_schema._model.messages import Id
@@ -54,8 +54,9 @@ def error_line(routes: Routes, id: Id, error: object) -> bytes:
     return _join((start, b',"error":', write_payload(routes.error.write, error, "$.error"), b"}\n"))
 
 
-def error_fields(error: DecodeError) -> dict[str, Any]:
-    fields = {"code": error.code, "message": str(error)[:_LONGEST_MESSAGE]}
+def error_fields(error: DecodeError | RpcError) -> dict[str, Any]:
+    message = error.message if isinstance(error, RpcError) else str(error)[:_LONGEST_MESSAGE]
+    fields = {"code": error.code, "message": message}
     return fields if error.data is None else fields | {"data": error.data}
 
 

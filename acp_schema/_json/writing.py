@@ -22,10 +22,13 @@ from acp_schema._json.limits import check_plain, plain_form, too_many_digits
 TYPED_DEPTH = 9
 WIDEST = 2**16
 LONGEST = 2**22
-"""More items or characters would reserve so much that the allocation could fail, which orjson does not survive."""
+"""More items or characters would reserve so much that the allocation could fail, and orjson would crash."""
 
 write_quickly = dumps
-"""For a `str` up to `LONGEST`, or a value that `suits_orjson`. It may raise `TypeError`: then use `write_carefully`."""
+"""For a `str` up to `LONGEST`, or a value that `suits_orjson`.
+
+It may raise `TypeError`: then use `write_carefully`.
+"""
 
 _FREE_DEPTH = 16 - TYPED_DEPTH
 _ENCODER = json.JSONEncoder(
@@ -97,11 +100,7 @@ def _members_suit(members: dict[Any, Any], room: int) -> bool:
                 return False
         elif (kind is int and -999_999_999 <= item <= 999_999_999) or kind is bool or item is None:
             continue
-        elif (
-            not (kind is int or (kind is float and isfinite(item)))
-            or len(key) < 2
-            or not key.isprintable()
-        ):
+        elif not (kind is int or (kind is float and isfinite(item))) or len(key) < 2 or not key.isprintable():
             return False
     return True
 

@@ -1,0 +1,137 @@
+"""Our own requests, from the line that asks to the release of the answer."""
+
+import asyncio
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from acp_schema._connection.connection import Connection
+from acp_schema._errors import Code, RpcError
+from acp_schema._model.messages import ErrorResponse, Invalid, Response
+from acp_schema.aio._inbox import EVERY_SESSION, Inbox, session_of
+from acp_schema.aio._link import ConnectionClosed
+from acp_schema.aio._outbox import Outbox
+from acp_schema.aio._serving import MOST_RUNNING, BadAnswer, Calls
+
+MOST_IN_FLIGHT = MOST_RUNNING // 2
+"""Further requests wait for a place, so that two of our peers do not overload each other."""
+
+
+class Waiter:
+    """A caller that is to go on only when the notifications ahead of its answer have been handled."""
+
+    __slots__ = ("_inbox", "_notification", "_session_id", "call", "future", "worker")
+
+    def __init__(self, inbox: Inbox, calls: Calls, session_id: object) -> None:
+        self._inbox = inbox
+        self._session_id = session_id
+        self.future: asyncio.Future[Any] = asyncio.get_running_loop().create_future()
+        self.call = calls.current()
+        self.worker = inbox.running_handler()
+        self._notification = self.worker and self.worker.current
+
+    @property
+    def holds_up_a_lane(self) -> bool:
+        return self.worker is not None and self.worker.current is self._notification
+
+    def release(self, outcome: object) -> None:
+        if self.holds_up_a_lane:  # It would wait for itself.
+            return self.settle(outcome)
+        # A lane that is waiting for the peer may be waiting for the very request that this caller serves.
+        skip_asking = self.call is not None and not self.call.is_answered
+        self._inbox.when_handled(self._session_id, partial(self.settle, outcome), skip_asking=skip_asking)
+
+    def settle(self, outcome: object) -> None:
+        if self.future.done():
+            return
+        if isinstance(outcome, Exception):
+            self.future.set_exception(outcome)
+            self.future.exception()  # Or asyncio complains, if the caller is cancelled before it looks.
+        else:
+            self.future.set_result(outcome)
+
+
+class Requests:
+    def __init__(
+        self, connection: Connection, inbox: Inbox, outbox: Outbox, calls: Calls, regulate: Callable[[], None]
+    ) -> None:
+        self._connection = connection
+        self._inbox = inbox
+        self._outbox = outbox
+        self._calls = calls
+        self._regulate = regulate
+        self._places = asyncio.Semaphore(MOST_IN_FLIGHT)
+        self.open: dict[Any, Waiter] = {}
+        self.closed: ConnectionClosed | None = None
+
+    def waiter(self, session_id: object) -> Waiter:
+        return Waiter(self._inbox, self._calls, session_id)
+
+    async def ask(self, params: Any, method: Any = None, *, announces_giving_up: bool = True) -> Any:
+        # A fork names the old session, and its updates the new.
+        is_fork = hasattr(params, "cursor_id")
+        waiter = self.waiter(EVERY_SESSION if is_fork else session_of(params) or EVERY_SESSION)
+        if waiter.call or waiter.worker:  # All the places may be taken by requests that wait for this one.
+            return await self._ask(waiter, params, method, announces_giving_up)
+        async with self._places:
+            return await self._ask(waiter, params, method, announces_giving_up)
+
+    async def _ask(self, waiter: Waiter, params: Any, method: Any, announces_giving_up: bool) -> Any:
+        if closed := self.closed or self._outbox.closed:
+            raise closed.again()
+        id, line = self._connection.request(params, method)
+        self.open[id] = waiter
+        watcher, worker = waiter.call and waiter.call.watcher, waiter.worker
+        if watcher:
+            watcher.on_request(id, params)
+        self._outbox.add(line)
+        if worker:
+            worker.is_asking += 1
+            self._regulate()
+        try:
+            return await waiter.future
+        except asyncio.CancelledError:
+            self.withdraw(id, announce=announces_giving_up)
+            raise
+        finally:
+            if worker:
+                worker.is_asking -= 1
+            if watcher:
+                watcher.on_request_over(id)
+
+    def withdraw(self, id: int, *, announce: bool, error: Exception | None = None) -> None:
+        """Give up on a request, if it is still open. Its caller gets `error`, or is cancelled."""
+        if waiter := self.open.pop(id, None):
+            self._connection.forget(id)
+            waiter.settle(error) if error else waiter.future.cancel()
+            if announce:
+                notice = self._connection.codec.types.CancelRequestNotification(request_id=id)
+                self._outbox.add(self._connection.notify(notice))
+
+    def take(self, answer: Response | ErrorResponse | Invalid) -> bool:
+        """Pass an answer on, and return whether anybody was waiting for it."""
+        waiter = None if answer.method is None else self.open.pop(answer.id, None)
+        if waiter is None:
+            return False
+        if isinstance(answer, Response):
+            waiter.release(answer.result)
+        elif isinstance(answer, ErrorResponse):
+            waiter.release(RpcError(answer.error.code, answer.error.message, answer.error.data))
+        else:
+            waiter.release(
+                BadAnswer(answer.error.reason, answer.error.path, answer.error.code, answer.error.data)
+            )
+        return True
+
+    def hold_up_a_lane(self) -> bool:
+        return any(waiter.holds_up_a_lane for waiter in self.open.values())
+
+    def free_the_lanes(self) -> None:
+        for id in [id for id, waiter in self.open.items() if waiter.holds_up_a_lane]:
+            error = RpcError(Code.OVERLOADED, "Too many notifications are queued ahead of the answer.")
+            self.withdraw(id, announce=True, error=error)
+
+    def close(self, closed: ConnectionClosed) -> None:
+        self.closed = self.closed or closed
+        for id in list(self.open):
+            self.withdraw(id, announce=False, error=self.closed.again())

@@ -1,0 +1,117 @@
+"""Which function serves which call."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable, Coroutine
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, overload
+
+from acp_schema._codec.codec import Codec, routes_of
+from acp_schema._codec.routes import Route
+from acp_schema._errors import FeatureError, UsageError
+from acp_schema._faults import class_name, gated, version_of
+from acp_schema._model import shapes
+from acp_schema._model.asks import Call
+from acp_schema._model.features import PROTOCOL_V2
+from acp_schema._model.methods import Side
+from acp_schema._model.wire import is_ours
+from acp_schema.aio._inbox import Handler
+from acp_schema.aio._peer import Peer
+
+if TYPE_CHECKING:
+    from typing_extensions import TypeForm
+
+P = TypeVar("P")
+R = TypeVar("R")
+
+Decorator: TypeAlias = Callable[
+    [Callable[[P, Peer], Awaitable[R]]], Callable[[P, Peer], Coroutine[Any, Any, R]]
+]
+
+
+class Handlers:
+    """The functions that serve one side's calls. One set can serve any number of connections."""
+
+    def __init__(self) -> None:
+        self._by_key: dict[type | str, Handler] = {}
+
+    @overload
+    def on(self, kind: type[Call[P, R]]) -> Decorator[P, R]: ...
+    @overload
+    def on(self, kind: str) -> Decorator[Any, Any]: ...
+    @overload
+    def on(self, kind: TypeForm[P]) -> Decorator[P, object]: ...
+    def on(self, kind: Any) -> Any:
+        """A decorator for `async def handler(params, peer)`. A request's handler returns its result.
+
+        `kind` is the class of the params, a union of such classes, or the name of a method.
+        """
+        keys: list[type | str] = [kind] if isinstance(kind, str | type) else [*shapes.classes_of(kind)]
+        if not keys:
+            raise UsageError(f"expected the class of some params or the name of a method, found {kind!r}")
+
+        def add(handler: Handler) -> Handler:
+            for key in keys:
+                if key in self._by_key:
+                    raise UsageError(f"{_shown(key)} has a handler already")
+                self._by_key[key] = handler
+            return handler
+
+        return add
+
+
+class HandlerTable(dict[tuple[str, type], Handler | None]):
+    """The handlers as one connection sees them, by method and class of params. Only hits are stored."""
+
+    def __init__(self, handlers: Handlers, codecs: list[Codec], side: Side) -> None:
+        """Raises `UsageError` for a handler that could never be called."""
+        self._by_key = handlers._by_key
+        self._codecs = codecs
+        self._side = side
+        for key in self._by_key:
+            self._check(key)
+
+    def __missing__(self, key: tuple[str, type]) -> Handler | None:
+        method, cls = key
+        handler = self._by_key.get(method)
+        for base in cls.__mro__:  # A user's hook may have made a subclass.
+            if (
+                handler is None
+                and base in self._by_key
+                and any(it.name == method for it in self._routes(base))
+            ):
+                handler = self._by_key[base]
+        if handler is not None:
+            self[key] = handler
+        return handler
+
+    def _routes(self, key: type | str) -> list[Route]:
+        tables = map(routes_of, self._codecs)
+        if isinstance(key, str):
+            return [route for routes in tables for kind in (True, False) if (route := routes.find(key, kind))]
+        return [route for routes in tables for route in routes.taking(key)]
+
+    def _check(self, key: type | str) -> None:
+        routes = self._routes(key)
+        if any(self._side in route.handled_by for route in routes):
+            return
+        problem = f"the handler for {_shown(key)} can never be called"
+        if routes:
+            raise UsageError(f"{problem}: the {self._side} does not receive {routes[0].name}")
+        if flags := self._missing_flags(key):
+            raise FeatureError(gated(f"{problem}: it", flags).reason, flags=flags)
+        if isinstance(key, type) and is_ours(key):
+            raise UsageError(f"{problem}: no method of these codecs has such params")
+        raise UsageError(f"{problem}: pass it to `codec.register` first")
+
+    def _missing_flags(self, key: type | str) -> tuple[str, ...]:
+        for build in (routes_of(codec).build for codec in self._codecs):
+            methods = [method for method in build.types.METHODS if method.name == key]
+            for cls in [key] if isinstance(key, type) else [build.params_classes(it)[0] for it in methods]:
+                if build.is_of_this_version(cls) and (gate := shapes.unmet_gate(cls, build.features)):
+                    return gate.flags
+        lacks_v2 = isinstance(key, type) and version_of(key) == 2 and self._codecs[-1].version < 2
+        return (PROTOCOL_V2,) if lacks_v2 else ()
+
+
+def _shown(key: type | str) -> str:
+    return repr(key) if isinstance(key, str) else class_name(key)
