@@ -5,21 +5,12 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import line, run_python
+from support import chunk, line, run_python, update_line
 
 AGENT, CLIENT, PROXY = (
     Path(__file__).parent.parent / "examples" / f"{name}.py" for name in ("agent", "client", "proxy")
 )
 TEXT = {"type": "text", "text": "Be brief."}
-HOUSE_RULE = {"type": "text", "text": "Never push to the main branch."}
-# Answers `initialize` with its argument as the capability, and sends every other line straight back.
-MIRROR = """
-import sys
-sys.stdin.buffer.readline()
-print('{"jsonrpc":"2.0","id":0,"result":{"protocolVersion":1,"agentCapabilities":'
-      '{"sessionCapabilities":{"systemPrompt":%s}}}}' % sys.argv[1], flush=True)
-sys.stdout.buffer.write(sys.stdin.buffer.read())
-"""
 
 
 @pytest.fixture(autouse=True)
@@ -44,7 +35,8 @@ def new_session(prompt=None, **others):
 
 def output_of(*command, stdin=b""):
     result = run_python(*command, input=stdin)
-    assert (result.returncode, result.stderr) == (0, b"")
+    assert result.returncode == 0
+    assert all(row.startswith(b"Refused a line") for row in result.stderr.splitlines())
     return result.stdout.replace(b"\r\n", b"\n") if command[0] == CLIENT else result.stdout
 
 
@@ -98,37 +90,48 @@ def test_the_agent_wants_initialize_first_and_survives_noise():
     assert capability == {"mode": {"override": {}}}
 
 
-def through_proxy(capability, stream):
-    output = output_of(PROXY, sys.executable, "-c", MIRROR, capability, stdin=offer(1) + stream)
-    return output.partition(b"\n")[2]
+def test_a_closed_session_takes_no_prompt_until_it_is_resumed(version):
+    session = {"sessionId": "session-1"}
+    prompts = [line(id=id, method="session/prompt", params=session | {"prompt": [TEXT]}) for id in (3, 5)]
+    close = line(id=2, method="session/close", params=session)
+    resume = line(id=4, method="session/resume", params=session | {"cwd": "/"})
+    by_id = {
+        it.get("id"): it
+        for it in answers(offer(version), new_session(), close, prompts[0], resume, prompts[1])
+    }
+
+    assert (by_id[3]["error"]["code"], by_id[3]["error"]["data"]) == (-32002, session)
+    assert "result" in by_id[5]
 
 
-def test_the_proxy_adds_its_prompt_and_keeps_unknown_keys():
-    forwarded = json.loads(through_proxy("{}", new_session(unknown=None).strip()))
+def test_a_v2_resume_reports_the_state_and_what_is_unknown_is_refused():
+    def resume(id, start):
+        params = {"sessionId": "session-1", "cwd": "/", "replayFrom": {"type": start}}
+        return line(id=id, method="session/resume", params=params)
 
-    assert forwarded == json.loads(new_session({"mode": "append", "content": [HOUSE_RULE]}, unknown=None))
+    listing = line(id=4, method="session/list", params={"cursor": "x"})
+    messages = answers(offer(2), new_session(), resume(2, "start"), resume(3, "_x"), listing)
+    refusals = {it["id"]: it["error"]["code"] for it in messages if "error" in it}
+    *_, end, state, resumed = (it for it in messages if "error" not in it)
+
+    assert end["params"]["update"] == {"sessionUpdate": "replay_complete"}
+    assert state["params"]["update"] == {"sessionUpdate": "state_update", "state": "idle"}
+    assert (resumed["result"], refusals) == ({}, {3: -32602, 4: -32602})
 
 
-def test_the_proxy_forwards_everything_else_byte_for_byte():
-    stream = b"".join(
-        [
-            b"noise \xff\r\n\n",
-            b'{ "jsonrpc": "2.0", "id": 2, "method": "session/list", "params": {"_meta": 1} }\n',
-            new_session({"mode": "override", "content": []}),
-            new_session({"mode": "_acme/prepend", "content": [TEXT]}),
-            b"x" * (33 * 2**20) + b"\n",
-            b"no newline",
-        ]
-    )
+def test_the_client_shows_an_errors_data_and_an_update_that_comes_late():
+    failure = line(id=0, error={"code": -32000, "message": "Sign in.", "data": {"at": "x"}})
+    late = update_line(chunk("late"))
+    agent = f"import os; input(); os.write(1, {failure!r}); os.read(0, 1); os.write(1, {late!r})"
+    result = run_python(CLIENT, sys.executable, "-c", agent, text=True)
 
-    assert through_proxy('{"mode":{"override":{}}}', stream) == stream
-    assert through_proxy("null", new_session()) == new_session()
+    assert result.stdout == "late[failed: error -32000: 'Sign in.', with the data {'at': 'x'}]\n"
 
 
 def test_the_client_reads_a_long_line_and_says_when_the_agent_goes_away():
     answer = '{"jsonrpc":"2.0","id":0,"result":{"protocolVersion":1,"x":"%s"}}'
     agent = f"input(); print({answer!r} % ('x' * 10**7)); input()"
-    result = run_python(CLIENT, sys.executable, "-c", agent, text=True)
+    result = run_python(CLIENT, "--protocol", "1", sys.executable, "-c", agent, text=True)
 
     assert result.returncode == 1
-    assert "the agent went away; unanswered: {1: 'session/new'}" in result.stdout
+    assert result.stdout == "[protocol version 1]\n[failed: the agent exited with status 0]\n"

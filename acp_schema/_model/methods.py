@@ -6,6 +6,8 @@ Side: TypeAlias = Literal["agent", "client", "proxy"]
 
 HANDSHAKES = ("initialize", "proxy/initialize")
 UPDATE = "session/update"
+PROMPT = "session/prompt"
+PERMISSION = "session/request_permission"
 
 
 class Method(NamedTuple):

@@ -7,9 +7,11 @@ from acp_schema.aio._handlers import Handlers
 from acp_schema.aio._link import ConnectionClosed
 from acp_schema.aio._pair import pair
 from acp_schema.aio._peer import Peer
+from acp_schema.aio._prompts import TurnEnd
 from acp_schema.aio._spawn import spawn
 from acp_schema.aio._stdio import serve_stdio
 from acp_schema.aio._transport import Transport, attach
+from acp_schema.aio._turn import Step, StopReason, ToolUse, Turn
 from acp_schema.aio._websocket import connect
 
 __all__ = [
@@ -19,7 +21,12 @@ __all__ = [
     "Peer",
     "RpcError",
     "Scope",
+    "Step",
+    "StopReason",
+    "ToolUse",
     "Transport",
+    "Turn",
+    "TurnEnd",
     "asgi_app",
     "attach",
     "connect",

@@ -38,7 +38,7 @@ class Waiter:
         if self.holds_up_a_lane:  # It would wait for itself.
             return self.settle(outcome)
         # A lane that is waiting for the peer may be waiting for the very request that this caller serves.
-        skip_asking = self.call is not None and not self.call.is_answered
+        skip_asking = self.call is not None and self.call.is_running
         self._inbox.when_handled(self._session_id, partial(self.settle, outcome), skip_asking=skip_asking)
 
     def settle(self, outcome: object) -> None:

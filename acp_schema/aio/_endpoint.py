@@ -15,15 +15,17 @@ from acp_schema._errors import Code, RpcError
 from acp_schema._faults import quote
 from acp_schema._hooks.recovery import Recovery
 from acp_schema._model.messages import ErrorResponse, Invalid, Notification, Request
-from acp_schema._model.methods import HANDSHAKES, UPDATE, Side
+from acp_schema._model.methods import HANDSHAKES, PERMISSION, PROMPT, UPDATE, Side
 from acp_schema.aio._asking import Requests
 from acp_schema.aio._handlers import Handlers, HandlerTable
-from acp_schema.aio._handshake import Gate
+from acp_schema.aio._handshake import Gate, Handshake
 from acp_schema.aio._inbox import LEAST_WEIGHT, Handler, Inbox
 from acp_schema.aio._link import ConnectionClosed, Link, logger
 from acp_schema.aio._outbox import Outbox
 from acp_schema.aio._peer import Peer
+from acp_schema.aio._prompts import Prompts
 from acp_schema.aio._serving import Calls
+from acp_schema.aio._turns import Turns
 
 GRACE = 2.0
 MOST_QUEUED_BYTES = 64 * 1024 * 1024
@@ -60,11 +62,15 @@ class Endpoint:
         self._inbox = Inbox(self)
         self._calls = Calls(self._connection, self._outbox)
         self._requests = Requests(self._connection, self._inbox, self._outbox, self._calls, self.regulate)
-        self._gate = Gate(self._inbox, self._calls, is_open=side == "client")
+        parts = self._outbox, self._calls, self._requests
+        self._prompts = Prompts(self._connection, self._inbox, *parts)
+        turn_handler, handshake = self._handlers.turn_handler, Handshake()
+        self._turns = turn_handler and Turns(turn_handler, self._connection, *parts)
+        self._gate = Gate(handshake, self._inbox, self._calls, is_open=side == "client")
         self._is_reading = True
         self._unfinished_bytes = 0
         self._ended = asyncio.Event()
-        self.peer = Peer(self._connection, self._outbox, self._calls, self._requests, self._ended)
+        self.peer = Peer(self._connection, *parts, self._prompts, handshake, self._ended)
 
     def start(self) -> None:
         self._link.start(self)
@@ -131,10 +137,15 @@ class Endpoint:
 
     def handler_of(self, notification: Notification) -> Handler | None:
         method, params = notification.method, notification.params
-        if method != UPDATE:
+        if method == UPDATE:
+            if self._prompts.marks_turns[type(params.update)]:
+                self._prompts.observe(params)
+        else:
             has_cancelled = method == "$/cancel_request" and self._calls.cancel(params.request_id)
             if not (has_cancelled or self._gate.lets_through(notification)):
                 return None
+            if method == "session/cancel" and self._turns:
+                self._turns.cancel(params.session_id)
         return self._handlers[method, type(params)]
 
     def dispatch(self, message: Any) -> None:
@@ -142,6 +153,8 @@ class Endpoint:
             if self._gate.lets_through(message):
                 self._serve(message)
         elif type(message) is Invalid:
+            if not message.is_response and self._gate.holds(message):
+                return
             is_unknown = message.error.code == Code.METHOD_NOT_FOUND
             (logger.info if is_unknown else logger.warning)("Refused a line: %s", message.error)
             if message.reply is not None:
@@ -159,11 +172,17 @@ class Endpoint:
         handler = self._handlers[request.method, type(request.params)]
         if self._outbox.closed:
             return
-        if handler is None:
+        if self._turns and request.method == PROMPT:
+            self._turns.start(request, self.peer)
+        elif self._turns and request.method == "session/close":
+            self._turns.close_session(request, handler, self.peer)
+        elif handler is None:
             reason = f"the {self._connection.side} does not serve {quote(request.method)}"
             self._calls.refuse(request, no_such_method(reason, request.method))
         elif request.method in HANDSHAKES:
             self._gate.serve_handshake(request, handler, self.peer)
+        elif request.method == PERMISSION:
+            self._prompts.serve_question(request, handler, self.peer)
         else:
             self._calls.start(request, handler, self.peer)
 
@@ -171,6 +190,7 @@ class Endpoint:
 
     def _end(self, closed: ConnectionClosed) -> None:
         self._requests.close(closed)
+        self._prompts.close()
         self._ended.set()
 
     def cancel_calls(self) -> None:

@@ -12,16 +12,18 @@ from acp_schema._faults import class_name, gated, version_of
 from acp_schema._model import shapes
 from acp_schema._model.asks import Call
 from acp_schema._model.features import PROTOCOL_V2
-from acp_schema._model.methods import Side
+from acp_schema._model.methods import PROMPT, Side
 from acp_schema._model.wire import is_ours
 from acp_schema.aio._inbox import Handler
 from acp_schema.aio._peer import Peer
+from acp_schema.aio._turns import TurnHandler
 
 if TYPE_CHECKING:
     from typing_extensions import TypeForm
 
 P = TypeVar("P")
 R = TypeVar("R")
+T = TypeVar("T", bound=TurnHandler)
 
 Decorator: TypeAlias = Callable[
     [Callable[[P, Peer], Awaitable[R]]], Callable[[P, Peer], Coroutine[Any, Any, R]]
@@ -33,6 +35,7 @@ class Handlers:
 
     def __init__(self) -> None:
         self._by_key: dict[type | str, Handler] = {}
+        self._turn_handler: TurnHandler | None = None
 
     @overload
     def on(self, kind: type[Call[P, R]]) -> Decorator[P, R]: ...
@@ -58,6 +61,16 @@ class Handlers:
 
         return add
 
+    def on_turn(self, handler: T) -> T:
+        """A decorator for `async def handler(turn)`, which serves `session/prompt` in every version.
+
+        It returns a stop reason, or `None` for `end_turn`.
+        """
+        if self._turn_handler is not None:
+            raise UsageError("turns have a handler already")
+        self._turn_handler = handler
+        return handler
+
 
 class HandlerTable(dict[tuple[str, type], Handler | None]):
     """The handlers as one connection sees them, by method and class of params. Only hits are stored."""
@@ -69,6 +82,11 @@ class HandlerTable(dict[tuple[str, type], Handler | None]):
         self._side = side
         for key in self._by_key:
             self._check(key)
+        self.turn_handler = handlers._turn_handler
+        if self.turn_handler and side == "client":
+            raise UsageError("the handler for turns can never be called: the client does not receive prompts")
+        if self.turn_handler and any(it.name == PROMPT for key in self._by_key for it in self._routes(key)):
+            raise UsageError(f"the handler for {PROMPT} can never be called: `on_turn` serves it")
 
     def __missing__(self, key: tuple[str, type]) -> Handler | None:
         method, cls = key

@@ -9,21 +9,34 @@ from acp_schema.aio._inbox import Handler, Inbox
 from acp_schema.aio._serving import Calls
 
 
+class Handshake:
+    """The `initialize` that is in force, if one is."""
+
+    request: Any = None
+    response: Any = None
+
+
 class Gate:
-    def __init__(self, inbox: Inbox, calls: Calls, *, is_open: bool) -> None:
+    def __init__(self, handshake: Handshake, inbox: Inbox, calls: Calls, *, is_open: bool) -> None:
+        self._handshake = handshake
         self._inbox = inbox
         self._calls = calls
         self._is_open = is_open
         self._has_begun = False
-        self._held: list[Request | Notification] | None = None
+        self._held: list[object] | None = None
         """What a client has sent ahead of the answer to its handshake."""
         self.held_weight = 0
 
+    def holds(self, message: object) -> bool:
+        """Put a message aside if a handshake is under way."""
+        if self._held is not None:
+            self._held.append(message)
+            self.held_weight += self._inbox.message_weight
+        return self._held is not None
+
     def lets_through(self, call: Request | Notification) -> bool:
         """If not, the call has been refused, ignored, or put aside until the handshake is over."""
-        if self._held is not None:
-            self._held.append(call)
-            self.held_weight += self._inbox.message_weight
+        if self.holds(call):
             return False
         if not isinstance(call, Request):
             return self._is_open
@@ -40,15 +53,12 @@ class Gate:
         return False
 
     def serve_handshake(self, request: Request, handler: Handler, peer: object) -> None:
-        async def serve(params: Any, peer: object) -> None:
-            assert call is not None
-            self._calls.answer(call, await handler(params, peer))
-            self._is_open = True
+        def on_answer(outcome: object) -> None:
+            if not isinstance(outcome, Exception):
+                self._is_open = True
+                self._handshake.request, self._handshake.response = request.params, outcome
+            held, self._held, self.held_weight = self._held, None, 0
+            self._inbox.put_first(held or [])
 
-        if call := self._calls.start(request, serve, peer):
-            self._held = []
-            call.task.add_done_callback(self._release)
-
-    def _release(self, _: object) -> None:
-        held, self._held, self.held_weight = self._held, None, 0
-        self._inbox.put_first(held or [])
+        if call := self._calls.start(request, handler, peer):
+            self._held, call.on_answer = [], on_answer

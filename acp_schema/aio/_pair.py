@@ -17,17 +17,20 @@ async def pair(
     agent_handlers: Handlers,
     client_handlers: Handlers,
     codec: Codec | Sequence[Codec],
+    *,
+    agent_codec: Codec | Sequence[Codec] | None = None,
     **options: Unpack[Options],
 ) -> AsyncIterator[Peer]:
     """Join two sets of handlers through pipes, and give the client's `Peer` for the agent.
 
-    `trace` sees the lines as the client does. On leaving, the agent's running handlers are cancelled.
+    `agent_codec` gives the agent other versions or features than the client's. `trace` sees the lines as the
+    client does. On leaving, the agent's running handlers are cancelled.
     """
     untraced = options.copy()
     untraced.pop("trace", None)
     agent_link = DescriptorLink(lambda: (to_agent[0], to_client[1]))
     client_link = DescriptorLink(lambda: (to_client[0], to_agent[1]))
-    agent = Endpoint(agent_link, agent_handlers, codec, "agent", untraced)
+    agent = Endpoint(agent_link, agent_handlers, agent_codec or codec, "agent", untraced)
     client = Endpoint(client_link, client_handlers, codec, "client", options)
     to_agent, to_client = os.pipe(), os.pipe()
     agent.start()

@@ -1,17 +1,29 @@
 """What handlers and callers hold of the other end."""
 
+from __future__ import annotations
+
 import asyncio
 from collections.abc import Awaitable, Callable
-from typing import Any, TypeVar, overload
+from typing import TYPE_CHECKING, Any, TypeVar, cast, overload
 
 from acp_schema._codec.codec import Codec
+from acp_schema._common.capabilities import SessionSystemPromptCapabilities
 from acp_schema._connection.connection import Connection
+from acp_schema._errors import Code, DecodeError, RpcError, UsageError
 from acp_schema._model.asks import Call
+from acp_schema._model.features import SYSTEM_PROMPT
 from acp_schema._model.markers import JsonObject
 from acp_schema._model.messages import Chunk, Id, Params, Typed
+from acp_schema._model.wire import is_ours
 from acp_schema.aio._asking import Requests
+from acp_schema.aio._capabilities import check_system_prompt, system_prompt_capability
+from acp_schema.aio._handshake import Handshake
 from acp_schema.aio._outbox import Outbox
+from acp_schema.aio._prompts import Prompts, TurnEnd
 from acp_schema.aio._serving import Calls
+
+if TYPE_CHECKING:
+    from acp_schema import v1, v2
 
 R = TypeVar("R")
 
@@ -20,13 +32,37 @@ class Peer:
     """The other end of a connection. Every method that waits raises `ConnectionClosed` once it has gone."""
 
     def __init__(
-        self, connection: Connection, outbox: Outbox, calls: Calls, requests: Requests, ended: asyncio.Event
+        self,
+        connection: Connection,
+        outbox: Outbox,
+        calls: Calls,
+        requests: Requests,
+        prompts: Prompts,
+        handshake: Handshake,
+        ended: asyncio.Event,
     ) -> None:
         self._connection = connection
         self._outbox = outbox
         self._calls = calls
         self._requests = requests
+        self._prompts = prompts
+        self._handshake = handshake
         self._ended = ended
+
+    @property
+    def initialize_request(self) -> v1.InitializeRequest | v2.InitializeRequest | None:
+        """The client's half of the handshake that is in force, with its capabilities."""
+        return cast("v1.InitializeRequest | v2.InitializeRequest | None", self._handshake.request)
+
+    @property
+    def initialize_response(self) -> v1.InitializeResponse | v2.InitializeResponse | None:
+        """The agent's half."""
+        return cast("v1.InitializeResponse | v2.InitializeResponse | None", self._handshake.response)
+
+    @property
+    def system_prompt_capability(self) -> SessionSystemPromptCapabilities | None:
+        """What the agent has advertised in either version, for `system_prompt.supports` and `resolve`."""
+        return system_prompt_capability(self._handshake.response)
 
     @property
     def codec(self) -> Codec:
@@ -44,13 +80,65 @@ class Peer:
     async def request(self, params: Typed) -> Any: ...
     @overload
     async def request(self, params: Params, method: str) -> Any: ...
-    async def request(self, params: object, method: str | None = None) -> Any:
+    async def request(self, params: Any, method: str | None = None) -> Any:
         """Send a request and return its result, once the notifications ahead of that have been handled.
 
         Plain JSON needs its `method`. Raises `RpcError` for an error answer, and `DecodeError` for an
-        answer that cannot be read. Cancelling the caller sends `$/cancel_request`.
+        answer that cannot be read. Cancelling the caller sends `$/cancel_request`. A system prompt that the
+        agent has not advertised raises `UsageError`, and is not sent.
         """
-        return await self._requests.ask(params, method)
+        prompt = getattr(params, "system_prompt", None)
+        if (
+            prompt
+            and self._handshake.response
+            and is_ours(type(params))
+            and SYSTEM_PROMPT in self.codec.features
+        ):
+            check_system_prompt(self._handshake.response, prompt)
+        result = await self._requests.ask(params, method)
+        if hasattr(result, "protocol_version") and is_ours(type(result)):
+            self._handshake.request, self._handshake.response = params, result
+        return result
+
+    async def initialize(
+        self, *offers: v1.InitializeRequest | v2.InitializeRequest
+    ) -> v1.InitializeResponse | v2.InitializeResponse:
+        """Shake hands, given an offer for each version that this client speaks, and return the answer.
+
+        The highest goes first. If the agent chooses a lower version, that offer is sent too, so that its
+        capabilities are in force. Raises `RpcError` (-32022) if there is no version in common.
+        """
+        if not offers:
+            raise UsageError("expected an InitializeRequest for each version, found none")
+        offer, *lower = sorted(offers, key=lambda offer: -offer.protocol_version)
+        try:
+            answer: v1.InitializeResponse | v2.InitializeResponse = await self.request(offer)
+        except (RpcError, DecodeError) as error:
+            # Some agents take a newer offer for a malformed one.
+            if lower and error.code in (Code.UNSUPPORTED_PROTOCOL_VERSION, Code.INVALID_PARAMS):
+                return await self.initialize(*lower)
+            if isinstance(error, DecodeError) and error.code == Code.UNSUPPORTED_PROTOCOL_VERSION:
+                raise RpcError(error.code, str(error), error.data) from None
+            raise
+        if answer.protocol_version == offer.protocol_version:
+            return answer
+        if chosen := [other for other in lower if other.protocol_version == answer.protocol_version]:
+            return await self.initialize(*chosen)
+        reason = f"The agent chose version {answer.protocol_version}, which this client does not speak."
+        raise RpcError(Code.UNSUPPORTED_PROTOCOL_VERSION, reason)
+
+    async def prompt(self, request: v1.PromptRequest | v2.PromptRequest) -> TurnEnd:
+        """Send a prompt, and return when its turn is over and the turn's updates have been handled.
+
+        Raises `RpcError` if the agent refuses the prompt or the turn fails. Cancelling the caller cancels the
+        session's work, as `cancel` does.
+        """
+        return await self._prompts.prompt(request)
+
+    async def cancel(self, session_id: str) -> None:
+        """Send `session/cancel`. In v1, also answer the session's open permission requests as cancelled."""
+        if self._prompts.cancel(session_id):
+            await self._outbox.take_turn()
 
     @overload
     async def notify(self, params: Typed) -> None: ...

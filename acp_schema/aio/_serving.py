@@ -1,7 +1,7 @@
 """Runs each of the peer's requests in a task of its own, and sees that it gets exactly one answer."""
 
 import asyncio
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from contextvars import ContextVar, copy_context
 from typing import Protocol
 
@@ -40,11 +40,12 @@ class Call:
 
     __slots__ = (
         "group",
-        "has_started",
         "held",
         "if_cancelled",
         "is_answered",
         "is_cancelled",
+        "is_running",
+        "on_answer",
         "owner",
         "request",
         "task",
@@ -57,18 +58,20 @@ class Call:
         self.owner = owner
         self.request = request
         self.group = group
-        self.has_started = self.is_answered = self.is_cancelled = False
+        self.is_running = self.is_answered = self.is_cancelled = False
         self.if_cancelled: object = None
         """The result to answer with once it has been cancelled, in place of an error."""
         self.held: list[bytes] | None = [] if request.method in _ANSWERED_AHEAD_OF_UPDATES else None
         """The updates to send right after the answer."""
         self.watcher: Watcher | None = None
+        self.on_answer: Callable[[object], None] | None = None
+        """Called with the result or the error, when that has been sent."""
 
     def cancel(self) -> None:
         """Only the first time counts, so that the handler's clean-up is not cut short."""
         if not self.is_cancelled:
             self.is_cancelled = True
-            if self.has_started:
+            if self.is_running:
                 self.task.cancel()
 
 
@@ -117,7 +120,7 @@ class Calls:
         A call that has its answer ignores this.
         """
         if not call.is_answered:
-            self._finish(call, self._connection.respond(call.request, result))
+            self._finish(call, result, self._connection.respond(call.request, result))
 
     def refuse(self, request: Request, error: RpcError | DecodeError) -> None:
         self._outbox.reply(self._connection.fail(request, error))
@@ -144,27 +147,27 @@ class Calls:
 
     async def _run(self, call: Call, handler: Handler, peer: object) -> None:
         _CALL.set(call)
-        call.has_started = True
+        call.is_running = True
         try:
             if call.is_cancelled:
                 raise asyncio.CancelledError
             self.answer(call, await handler(call.request.params, peer))
         except (Exception, asyncio.CancelledError, BaseExceptionGroup) as error:
             failure = self.error_for(call, error)
-            if call.if_cancelled is not None:
+            if call.is_cancelled and call.if_cancelled is not None:
                 self.answer(call, call.if_cancelled)
             elif not call.is_answered:
-                self._finish(call, self._connection.fail(call.request, failure))
+                self._finish(call, failure, self._connection.fail(call.request, failure))
         finally:
             self.running.remove(call)
             del call.task  # The task's context holds the call, and a cycle would wait for the collector.
-            call.has_started = False
+            call.is_running = False
             if call.group is not None:
                 del self._by_group[call.group][call]
                 if not self._by_group[call.group]:
                     del self._by_group[call.group]
 
-    def _finish(self, call: Call, line: bytes) -> None:
+    def _finish(self, call: Call, outcome: object, line: bytes) -> None:
         call.is_answered = True
         if self._by_id.get(call.request.id) is call:
             del self._by_id[call.request.id]
@@ -173,3 +176,5 @@ class Calls:
             held, call.held = call.held, None
             for update in held:
                 self._outbox.reply(update)
+        if call.on_answer is not None:
+            call.on_answer(outcome)

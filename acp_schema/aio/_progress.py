@@ -1,0 +1,100 @@
+"""What the protocol has to hear of a running turn, beside what its handler says."""
+
+import os
+from typing import Any
+
+from acp_schema._codec.codec import routes_of
+from acp_schema._common.elicitation import ElicitationQuestion
+from acp_schema._connection.connection import Connection
+from acp_schema._errors import UsageError
+from acp_schema._model.methods import UPDATE
+from acp_schema.aio._asking import Requests
+from acp_schema.aio._outbox import Outbox
+from acp_schema.aio._serving import Call, Calls
+
+
+def new_id() -> str:
+    """Random, since a session's ids must stay apart when the agent is restarted."""
+    return os.urandom(9).hex()
+
+
+class Progress:
+    """In v2 it accepts the prompt and reports each state.
+
+    In both versions it tracks questions to the user.
+    """
+
+    def __init__(
+        self, connection: Connection, outbox: Outbox, calls: Calls, requests: Requests, call: Call
+    ) -> None:
+        self.connection = connection
+        self.outbox = outbox
+        self.types = connection.codec.types
+        self.is_v1 = connection.codec.version == 1
+        self.session_id: str = call.request.params.session_id
+        self.message_id: str | None = None
+        """That of the user's message, once v2's answer has accepted it."""
+        self.is_over = False
+        self._calls = calls
+        self._requests = requests
+        self._call = call
+        self._notification = routes_of(connection.codec).require(UPDATE, False).params.annotation
+        self._questions: dict[int, bool] = {}
+        """Our open requests that wait for the user, and whether each is for permission."""
+
+    @property
+    def is_cancelled(self) -> bool:
+        return self._call.is_cancelled
+
+    def before_sending(self) -> None:
+        if not (self.is_v1 or self.is_over or self.message_id):
+            self.message_id = new_id()
+            self._calls.answer(self._call, self.types.PromptResponse(message_id=self.message_id))
+            self.report(
+                self.types.UserMessage(message_id=self.message_id, content=self._call.request.params.prompt)
+            )
+            self.report(self.types.RunningStateUpdate())
+
+    def go_on(self) -> None:
+        """The handler is about to send something."""
+        if self.is_over:
+            raise UsageError("the turn has ended; updates outside a turn go through `peer.notify`")
+        self.before_sending()
+
+    def line_of(self, update: Any) -> bytes:
+        return self.connection.notify(self._notification(session_id=self.session_id, update=update))
+
+    def report(self, update: Any) -> None:
+        self.outbox.reply(self.line_of(update))
+
+    def on_request(self, id: int, params: object) -> None:
+        self.before_sending()
+        is_permission = isinstance(params, self.types.RequestPermissionRequest)
+        if is_permission or isinstance(params, ElicitationQuestion):
+            self._questions[id] = is_permission
+            if len(self._questions) == 1 and not self.is_v1:
+                self.report(self.types.RequiresActionStateUpdate())
+
+    def on_request_over(self, id: int) -> None:
+        was_question = self._questions.pop(id, None) is not None
+        if was_question and not (self._questions or self.is_v1 or self.is_cancelled):
+            self.report(self.types.RunningStateUpdate())
+
+    def cancel(self) -> None:
+        cancel_turn(self._call, self.connection)
+
+    def withdraw_questions(self, *, by_session_cancel: bool) -> None:
+        """After `session/cancel`, a v1 client ends the permission requests by itself."""
+        questions, self._questions = self._questions, {}
+        for id, is_permission in questions.items():
+            self._requests.withdraw(id, announce=not (self.is_v1 and is_permission and by_session_cancel))
+
+
+def cancel_turn(call: Call, connection: Connection) -> None:
+    """Cancel a prompt, whether it is running or queued, as `session/cancel` does."""
+    if connection.codec.version == 1:
+        call.if_cancelled = connection.codec.types.PromptResponse(stop_reason="cancelled")
+    if not call.is_cancelled:
+        call.cancel()
+        if isinstance(call.watcher, Progress):
+            call.watcher.withdraw_questions(by_session_cancel=True)
