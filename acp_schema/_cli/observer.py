@@ -6,7 +6,7 @@ from typing import NamedTuple
 from acp_schema import v1, v2
 from acp_schema._codec.codec import Codec
 from acp_schema._connection.incoming import LineDecoder, Pending
-from acp_schema._connection.lines import DEFAULT_LINE_LIMIT, Lines
+from acp_schema._connection.lines import DEFAULT_LINE_LIMIT, Lines, content_of
 from acp_schema._connection.negotiation import Versions
 from acp_schema._hooks.recovery import Recovery
 from acp_schema._model.features import PROTOCOL_V2
@@ -41,10 +41,7 @@ class Observer:
         if answers is not None:
             id, method = answers
             self._pending[id] = (method, self._versions.routes.opaque)  # It is looked up again on arrival.
-        if overlong := self._lines.overlong(line):
-            message: Message | None = self._decoder.overlong(overlong, self._lines.limit)
-        else:
-            message = self._decoder.chunks.latest(line) or self._decoder.read(line)
+        message = self._decoder.read_whole(line, self._lines) if content_of(line).strip() else None
         recoveries = self._heard.copy()
         self._heard.clear()
         self._pending.clear()

@@ -13,10 +13,10 @@ from acp_schema._codec.codec import Codec, routes_of
 from acp_schema._codec.routes import Route
 from acp_schema._connection import outgoing
 from acp_schema._connection.incoming import LineDecoder, Pending
-from acp_schema._connection.lines import DEFAULT_LINE_LIMIT, Lines
+from acp_schema._connection.lines import DEFAULT_LINE_LIMIT, Lines, as_line
 from acp_schema._connection.negotiation import Versions
 from acp_schema._connection.text_chunks.writer import token_writer, update_writer
-from acp_schema._errors import Code, DecodeError, EncodeError, RpcError, UsageError
+from acp_schema._errors import DecodeError, EncodeError, RpcError, UsageError
 from acp_schema._faults import class_name, describe, gated, quote
 from acp_schema._hooks.recovery import Listener
 from acp_schema._hooks.source import Hook
@@ -27,7 +27,6 @@ from acp_schema._model.messages import (
     ErrorObject,
     ErrorResponse,
     Id,
-    Invalid,
     Message,
     Notification,
     Params,
@@ -121,15 +120,7 @@ class Connection:
 
         Bad input never raises, and is an `Invalid`.
         """
-        whole = data.encode("utf-8", "backslashreplace") if isinstance(data, str) else bytes(memoryview(data))
-        # A tab is legal exactly where a newline is, and an `Invalid`'s line must be one line to forward.
-        line = whole.removesuffix(b"\n").replace(b"\n", b"\t") + b"\n"
-        if overlong := self._lines.overlong(line):
-            return self._decoder.overlong(overlong, self._lines.limit)
-        if message := self._chunks.latest(line) or self._decoder.read(line):
-            return message
-        error = DecodeError("expected one JSON-RPC message, found nothing", "$", Code.PARSE_ERROR)
-        return Invalid(error, b"", reply=outgoing.error_reply(None, error))
+        return self._decoder.read_whole(as_line(data), self._lines)
 
     def forget(self, id: Id) -> None:
         """Stop waiting for a request, if it is pending. An answer that still comes has no `method`."""
@@ -266,3 +257,8 @@ class Connection:
         line = outgoing.error_line(self._versions.routes, id, error)
         self._versions.abandon(id, ours=False)
         return line
+
+
+def reading_parts_of(connection: Connection) -> tuple[Lines, LineDecoder]:
+    """The way in for `aio`, which decodes each line only when its turn has come."""
+    return connection._lines, connection._decoder

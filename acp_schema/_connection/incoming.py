@@ -5,7 +5,7 @@ from typing import Any, TypeAlias, cast
 
 from acp_schema._codec.codec import Codec, routes_of
 from acp_schema._codec.routes import Payload, Route, Routes, kind_of_call
-from acp_schema._connection.lines import content_of
+from acp_schema._connection.lines import Lines, content_of
 from acp_schema._connection.negotiation import Versions, offer_reader
 from acp_schema._connection.outgoing import error_reply
 from acp_schema._connection.salvage import REACH, Salvage, escape_codes_ahead
@@ -77,6 +77,18 @@ class LineDecoder:
         if method == UPDATE and not self._recovered:
             self.chunks.learn(line, params)
         return Notification(route.name or method, params)
+
+    def read_whole(self, line: bytes, lines: Lines) -> Message:
+        """For a line that has not come through `lines`, and so may be past their limit.
+
+        It may not be blank.
+        """
+        if overlong := lines.overlong(line):
+            return self.overlong(overlong, lines.limit)
+        if message := self.chunks.latest(line) or self.read(line):
+            return message
+        error = DecodeError("expected one JSON-RPC message, found nothing", "$", Code.PARSE_ERROR)
+        return Invalid(error, b"", reply=error_reply(None, error))
 
     def overlong(self, line: Salvage, limit: int) -> Invalid:
         reason = f"the line is longer than the limit of {limit} bytes; it starts with {quote(line.head)}"

@@ -12,6 +12,16 @@ def content_of(line: bytes) -> bytes:
     return line.removeprefix(BOM_UTF8).removesuffix(b"\n").removesuffix(b"\r")
 
 
+def as_line(message: bytes | bytearray | memoryview | str) -> bytes:
+    """A whole message as one line. A tab is legal in JSON exactly where a newline is."""
+    whole = (
+        message.encode("utf-8", "backslashreplace")
+        if isinstance(message, str)
+        else bytes(memoryview(message))
+    )
+    return whole.removesuffix(b"\n").replace(b"\n", b"\t") + b"\n"
+
+
 class Lines:
     """A line past the limit comes out as a `Salvage`: at once, or at its end if that has to be seen."""
 

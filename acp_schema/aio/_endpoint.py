@@ -7,10 +7,11 @@ from functools import partial
 from typing import Any, Literal, TypedDict
 
 from acp_schema._codec.codec import Codec
-from acp_schema._connection.connection import Connection
+from acp_schema._connection.connection import Connection, reading_parts_of
 from acp_schema._connection.incoming import no_such_method
-from acp_schema._connection.lines import DEFAULT_LINE_LIMIT, Lines
+from acp_schema._connection.lines import DEFAULT_LINE_LIMIT, as_line
 from acp_schema._connection.negotiation import codec_list
+from acp_schema._connection.salvage import Salvage
 from acp_schema._errors import Code, RpcError
 from acp_schema._faults import quote
 from acp_schema._hooks.recovery import Recovery
@@ -57,9 +58,9 @@ class Endpoint:
         self._handlers = HandlerTable(handlers, codec_list(codec), side)
         self._connection = Connection(codec, side=side, max_line_bytes=limit, on_recovery=_log_recovery)
         self._tracer = options.get("trace")
-        self._traced_lines = Lines(limit)
+        self._lines, self._decoder = reading_parts_of(self._connection)
         self._outbox = Outbox(link, self._tracer and partial(self._trace, "out"))
-        self._inbox = Inbox(self)
+        self._inbox = Inbox(self, self._decoder)
         self._calls = Calls(self._connection, self._outbox)
         self._requests = Requests(self._connection, self._inbox, self._outbox, self._calls, self.regulate)
         parts = self._outbox, self._calls, self._requests
@@ -78,27 +79,27 @@ class Endpoint:
     # What the link calls.
 
     def receive(self, chunk: bytes) -> None:
-        for line in self._traced_lines.split(chunk) if self._tracer else ():
-            if line != b"\n" or chunk:
-                self._trace("in", line if isinstance(line, bytes) else line.head + b"...\n")
         self._unfinished_bytes += len(chunk)
-        self._take(self._connection.receive(chunk))
+        lines = self._lines.split(chunk)
+        if self._tracer:
+            for line in lines:
+                self._trace("in", line if isinstance(line, bytes) else line.head + b"...\n")
+        self._take(lines)
 
     def receive_message(self, message: bytes | str) -> None:
+        line = as_line(message)
+        self._unfinished_bytes = len(line)
         if self._tracer:
-            self._trace(
-                "in",
-                (message.encode(errors="backslashreplace") if isinstance(message, str) else message) + b"\n",
-            )
-        self._unfinished_bytes = len(message)
-        self._take([self._connection.receive_message(message)])
+            self._trace("in", line)
+        self._take([self._decoder.read_whole(line, self._lines)])
 
     def on_written(self) -> None:
         self._outbox.on_written()
         self.regulate()
 
     def end_input(self, closed: ConnectionClosed) -> None:
-        self.receive(b"")
+        if self._lines.room < 0:  # The last line has no newline.
+            self.receive(b"")
         self._inbox.put([partial(self._end, closed)])
 
     def end_output(self, closed: ConnectionClosed) -> None:
@@ -140,6 +141,9 @@ class Endpoint:
         if method == UPDATE:
             if self._prompts.marks_turns[type(params.update)]:
                 self._prompts.observe(params)
+            elif handler := self._handlers[method, type(params)]:
+                self._inbox.chunk_handlers[type(params.update)] = handler
+                return handler
         else:
             has_cancelled = method == "$/cancel_request" and self._calls.cancel(params.request_id)
             if not (has_cancelled or self._gate.lets_through(notification)):
@@ -149,6 +153,8 @@ class Endpoint:
         return self._handlers[method, type(params)]
 
     def dispatch(self, message: Any) -> None:
+        if type(message) is Salvage:
+            message = self._decoder.overlong(message, self._lines.limit)
         if type(message) is Request:
             if self._gate.lets_through(message):
                 self._serve(message)

@@ -11,6 +11,7 @@ from collections.abc import Awaitable, Callable, Hashable
 from contextvars import ContextVar, copy_context
 from typing import Any, Protocol, TypeAlias
 
+from acp_schema._connection.incoming import LineDecoder
 from acp_schema._faults import quote
 from acp_schema._model.messages import Notification
 from acp_schema.aio._link import ConnectionClosed, logger
@@ -61,7 +62,8 @@ _WORKER: ContextVar[Worker | None] = ContextVar("acp_schema.worker", default=Non
 
 
 class Inbox:
-    def __init__(self, dispatcher: Dispatcher) -> None:
+    def __init__(self, dispatcher: Dispatcher, decoder: LineDecoder) -> None:
+        self._decoder = decoder
         self._dispatcher = dispatcher
         self._loop = asyncio.get_running_loop()
         self._context = copy_context()
@@ -73,6 +75,8 @@ class Inbox:
         self._progress = 0
         self.message_weight = LEAST_WEIGHT
         """What the latest messages weigh on average."""
+        self.chunk_handlers: dict[type, Handler] = {}
+        """For text chunks, by their class: what `handler_of` has returned, if that was all that it did."""
         self.tasks: set[asyncio.Task[None]] = set()
 
     @property
@@ -86,6 +90,10 @@ class Inbox:
         return worker if worker and worker.inbox is self and worker.current else None
 
     def put(self, messages: list[Any]) -> None:
+        """A line among them is decoded in its turn.
+
+        Hundreds of messages at once would set off the collector.
+        """
         if not self._is_closed:
             self._queue += messages
             self._pump()
@@ -145,6 +153,10 @@ class Inbox:
         self._is_busy = True
         while self._queue:
             message = self._queue.popleft()
+            if type(message) is bytes:
+                message = self._decoder.chunks.latest(message) or self._decoder.read(message)
+            if message is None:
+                continue
             if type(message) is not Notification:
                 message() if callable(message) else self._dispatcher.dispatch(message)
             elif (handler := self._dispatcher.handler_of(message)) and not self._divert(handler, message):
@@ -170,6 +182,7 @@ class Inbox:
     async def _work(self, worker: Worker) -> None:
         _WORKER.set(worker)
         queue, lanes = self._queue, self._lanes
+        chunks, read, chunk_handlers = self._decoder.chunks, self._decoder.read, self.chunk_handlers
         handler_of, peer = self._dispatcher.handler_of, self._dispatcher.peer
         while self._worker is worker:
             handler: Handler | None
@@ -185,10 +198,17 @@ class Inbox:
                         _report(error, message)
                     if worker.lane is not None:
                         return await self._work_lane(worker)
-                if not queue or type(queue[0]) is not Notification:
+                if not queue:
                     break
-                message = queue.popleft()
-                handler = handler_of(message)
+                entry = queue.popleft()
+                if type(entry) is bytes and (chunk := chunks.latest(entry)) is not None:
+                    message = chunk
+                    handler = chunk_handlers.get(type(chunk.params.update)) or handler_of(chunk)
+                elif type(entry := read(entry) if type(entry) is bytes else entry) is Notification:
+                    message, handler = entry, handler_of(entry)
+                else:
+                    queue.appendleft(entry)
+                    break
                 if lanes and handler and self._divert(handler, message):
                     handler = None
             worker.current = None
