@@ -65,10 +65,10 @@ def test_nothing_that_a_peer_sends_grows_a_table_for_good(client):
         gc.collect()
         return sys.getallocatedblocks()
 
-    # The frames come in batches of 256.
-    settled = allocations_after(range(512))
+    # The frames come in batches of 512.
+    settled = allocations_after(range(1024))
 
-    assert allocations_after(range(512, 2560)) - settled < 500
+    assert allocations_after(range(1024, 3072)) - settled < 500
 
 
 def test_relaying_ever_new_sessions_grows_no_table_for_good(client, agent):

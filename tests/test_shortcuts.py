@@ -130,3 +130,26 @@ def test_a_template_writes_what_the_general_path_writes(codec, types, data, sess
         agent.text_stream(session_id, chunk=kind, message_id=plain.message_id, meta=plain.meta)(token)
         == general
     )
+
+
+def test_a_chunks_meta_is_written_as_it_is_now_however_like_the_last(codec, types, agent):
+    meta = {}
+    update = types.AgentMessageChunk(types.TextContent('"text":'), message_id='"text":', meta=meta)
+    params = notification_class(types)(session_id='"text":', update=update)
+    for item in [
+        1,
+        1.0,
+        True,
+        "1",
+        [1],
+        (1,),
+        {"a": 1, "text": ""},
+        {"text": "", "a": 1},
+        2**70,
+        "\ud83d",
+        0.0,
+        -0.0,
+    ]:
+        meta["a"] = item
+        for update.content.text in ("\x7f\x1f\u2028é", "two", "three"):
+            assert agent.notify(params).endswith(codec.encode(params) + b"}\n")

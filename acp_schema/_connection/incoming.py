@@ -24,6 +24,7 @@ Pending: TypeAlias = dict[Id, tuple[str, Route]]
 
 _ENVELOPE_DEPTH = MAX_DEPTH + 1
 _LONGEST_METHOD_ECHO = 64
+_new = object.__new__
 _ANSWER_KEYS = frozenset(("id", "result", "error"))
 
 
@@ -76,7 +77,10 @@ class LineDecoder:
         # A listener must hear of every recovery, so a line that needed one is not remembered.
         if method == UPDATE and not self._recovered:
             self.chunks.learn(line, params)
-        return Notification(route.name or method, params)
+        notification = _new(Notification)  # A third quicker than the constructor.
+        notification.method = route.name or method
+        notification.params = params
+        return notification
 
     def read_whole(self, line: bytes, lines: Lines) -> Message:
         """For a line that has not come through `lines`, and so may be past their limit.

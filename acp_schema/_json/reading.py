@@ -52,7 +52,7 @@ def may_be_inexact(items: Any, room: int = _SURELY_SHALLOW, bound: float = FIRST
     """Whether parsed values hold a double as large as `bound`, or more than `room` levels."""
     for item in items:
         kind = type(item)
-        if kind is str:
+        if kind is str or kind is int:
             continue
         if kind is dict:
             if not room or (item and may_be_inexact(item.values(), room - 1, bound)):

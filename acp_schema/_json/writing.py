@@ -24,11 +24,8 @@ WIDEST = 2**16
 LONGEST = 2**22
 """More items or characters would reserve so much that the allocation could fail, and orjson would crash."""
 
-write_quickly = dumps
-"""For a `str` up to `LONGEST`, or a value that `suits_orjson`.
-
-It may raise `TypeError`: then use `write_carefully`.
-"""
+write_string = dumps
+"""For a `str` up to `LONGEST`, which it spells as `write_carefully` does. A surrogate is a `TypeError`."""
 
 _FREE_DEPTH = 16 - TYPED_DEPTH
 _ENCODER = json.JSONEncoder(

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from acp_schema._codec.codec import routes_of
 from acp_schema._connection.connection import Connection
 from acp_schema._errors import Code, RpcError
 from acp_schema._model.messages import ErrorResponse, Invalid, Response
@@ -83,7 +84,9 @@ class Requests:
         self.open[id] = waiter
         watcher, worker = waiter.call and waiter.call.watcher, waiter.worker
         if watcher:
-            watcher.on_request(id, params)
+            watcher.on_request(
+                id, method or routes_of(self._connection.codec).for_params(type(params), True).name
+            )
         self._outbox.add(line)
         if worker:
             worker.is_asking += 1

@@ -4,10 +4,9 @@ import os
 from typing import Any
 
 from acp_schema._codec.codec import routes_of
-from acp_schema._common.elicitation import ElicitationQuestion
 from acp_schema._connection.connection import Connection
 from acp_schema._errors import UsageError
-from acp_schema._model.methods import UPDATE
+from acp_schema._model.methods import PERMISSION, UPDATE
 from acp_schema.aio._asking import Requests
 from acp_schema.aio._outbox import Outbox
 from acp_schema.aio._serving import Call, Calls
@@ -67,11 +66,10 @@ class Progress:
     def report(self, update: Any) -> None:
         self.outbox.reply(self.line_of(update))
 
-    def on_request(self, id: int, params: object) -> None:
+    def on_request(self, id: int, method: str) -> None:
         self.before_sending()
-        is_permission = isinstance(params, self.types.RequestPermissionRequest)
-        if is_permission or isinstance(params, ElicitationQuestion):
-            self._questions[id] = is_permission
+        if method in (PERMISSION, "elicitation/create"):
+            self._questions[id] = method == PERMISSION
             if len(self._questions) == 1 and not self.is_v1:
                 self.report(self.types.RequiresActionStateUpdate())
 

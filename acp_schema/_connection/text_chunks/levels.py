@@ -11,6 +11,8 @@ from acp_schema._model.methods import UPDATE
 from acp_schema._model.shapes import Field
 from acp_schema._model.wire import UNKNOWN_SLOT
 
+TEXT_KEY = b'"text":'
+
 
 class Level(NamedTuple):
     variable: str

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 
 from acp_schema._codec.routes import Routes
 from acp_schema._connection.negotiation import Versions
-from acp_schema._connection.text_chunks.levels import is_plain_expression, levels_of
+from acp_schema._connection.text_chunks.levels import TEXT_KEY, is_plain_expression, levels_of
 from acp_schema._hooks.source import Hook, Source
 from acp_schema._hooks.structure import emit_defaults
 from acp_schema._json.reading import parse_string
@@ -22,7 +22,6 @@ FrameReader: TypeAlias = Callable[[bytes], Notification | None]
 _LONGEST_LINE = 2048  # Longer ones gain little, and this bounds memory.
 _MOST_FRAMES = 512
 _MOST_CONTAINERS = 32  # With more, copying `meta` would be no quicker than parsing it.
-_TEXT_KEY = b'"text":'
 _ANY_TEXT_KEY = re.compile(rb'"text"\s*:')
 _STRING = re.compile(rb'\s*+"(?:[^"\\]++|\\.)*+"')
 
@@ -46,7 +45,7 @@ class ChunkReader:
 
     def read(self, line: bytes) -> Notification | None:
         """Try the frames other than the latest."""
-        reader = self._by_head.get(line.rpartition(_TEXT_KEY)[0]) if len(line) <= _LONGEST_LINE else None
+        reader = self._by_head.get(line.rpartition(TEXT_KEY)[0]) if len(line) <= _LONGEST_LINE else None
         if reader is None:
             self.takes_turns = False
             return None
@@ -63,7 +62,7 @@ class ChunkReader:
             or len(line) > _LONGEST_LINE
         ):
             return
-        head, key, rest = line.rpartition(_TEXT_KEY)
+        head, key, rest = line.rpartition(TEXT_KEY)
         known = self._by_head.get(head, self.latest)
         if known is not self.latest:
             self.latest, self.takes_turns = known, True
