@@ -224,8 +224,8 @@ class Connection:
     def _send_request(self, id: Id, method: str, params: object) -> bytes:
         versions = self._versions
         routes = routes_of(versions.owner(params)) if method in HANDSHAKES else versions.routes
-        route = routes.require(method, True)
-        line = outgoing.request_line(routes, id, route, method, params)
+        route = (type(method) is str and routes.requests.get(method)) or routes.require(method, True)
+        line = outgoing.call_line(outgoing.start_with_id(routes, id), route, method, params)
         if id in self._pending and self._pending[id][0] != method:
             raise EncodeError(f"this id is pending for {quote(self._pending[id][0])}", "$.id")
         self._pending[id] = (method, route)
@@ -236,7 +236,9 @@ class Connection:
     def _send_result(self, id: Id, method: str | None, result: Any, *, is_relayed: bool) -> bytes:
         versions = self._versions
         if method is not None and method not in HANDSHAKES:
-            return outgoing.result_line(versions.routes, id, versions.routes.require(method, True), result)
+            routes = versions.routes
+            route = (type(method) is str and routes.requests.get(method)) or routes.require(method, True)
+            return outgoing.result_line(routes, id, route, result)
         codec = versions.owner(result)
         is_handshake = isinstance(result, codec.types.InitializeResponse)
         routes = routes_of(codec) if is_handshake else versions.routes

@@ -25,6 +25,7 @@ Pending: TypeAlias = dict[Id, tuple[str, Route]]
 _ENVELOPE_DEPTH = MAX_DEPTH + 1
 _LONGEST_METHOD_ECHO = 64
 _new = object.__new__
+"""Filling in a blank message takes a third less than its constructor."""
 _ANSWER_KEYS = frozenset(("id", "result", "error"))
 
 
@@ -77,7 +78,7 @@ class LineDecoder:
         # A listener must hear of every recovery, so a line that needed one is not remembered.
         if method == UPDATE and not self._recovered:
             self.chunks.learn(line, params)
-        notification = _new(Notification)  # A third quicker than the constructor.
+        notification = _new(Notification)
         notification.method = route.name or method
         notification.params = params
         return notification
@@ -133,9 +134,10 @@ class LineDecoder:
             if type(params) is not dict:
                 params = _other_params(params, route.params)
             if not route.is_handshake:
-                return Request(
-                    id, method, read_payload(route.params.read, params, text, "params", self._listener)
-                )
+                request = _new(Request)
+                request.params = read_payload(route.params.read, params, text, "params", self._listener)
+                request.id, request.method = id, method
+                return request
             codec = self._versions.for_offer(params)
             _read_id(data, routes_of(codec))
             hook = offer_reader(codec, self._route_in(routes_of(codec), method, True))

@@ -15,7 +15,7 @@ _START_WITH_ID = _START + b',"id":'
 _join = b"".join
 
 
-def _start_with_id(routes: Routes, id: Id) -> bytes:
+def start_with_id(routes: Routes, id: Id) -> bytes:
     if type(id) is int and 0 <= id <= 0x3FFFFFFF:
         return b'{"jsonrpc":"2.0","id":%d' % id
     return _START_WITH_ID + write_payload(routes.id.write, id, "$.id")
@@ -27,14 +27,10 @@ def notification_frame(route: Route) -> tuple[bytes, bytes]:
 
 
 def notification_line(route: Route, method: str, params: object) -> bytes:
-    return _call_line(_START, route, method, params)
+    return call_line(_START, route, method, params)
 
 
-def request_line(routes: Routes, id: Id, route: Route, method: str, params: object) -> bytes:
-    return _call_line(_start_with_id(routes, id), route, method, params)
-
-
-def _call_line(start: bytes, route: Route, method: str, params: object) -> bytes:
+def call_line(start: bytes, route: Route, method: str, params: object) -> bytes:
     name = route.written_name if route.name else write_carefully(method)
     written = write_payload(route.params.write, params, "$.params")
     if written[0] in b"{[":
@@ -46,11 +42,11 @@ def _call_line(start: bytes, route: Route, method: str, params: object) -> bytes
 
 def result_line(routes: Routes, id: Id, route: Route, result: object) -> bytes:
     written = write_payload(route.result.write, result, "$.result")
-    return _join((_start_with_id(routes, id), b',"result":', written, b"}\n"))
+    return _join((start_with_id(routes, id), b',"result":', written, b"}\n"))
 
 
 def error_line(routes: Routes, id: Id, error: object) -> bytes:
-    start = _START_WITH_ID + b"null" if id is None else _start_with_id(routes, id)
+    start = _START_WITH_ID + b"null" if id is None else start_with_id(routes, id)
     return _join((start, b',"error":', write_payload(routes.error.write, error, "$.error"), b"}\n"))
 
 
