@@ -152,17 +152,26 @@ class Inbox:
             return
         self._is_busy = True
         while self._queue:
-            message = self._queue.popleft()
-            if type(message) is bytes:
-                message = self._decoder.chunks.latest(message) or self._decoder.read(message)
-            if message is None:
-                continue
-            if type(message) is not Notification:
-                message() if callable(message) else self._dispatcher.dispatch(message)
-            elif (handler := self._dispatcher.handler_of(message)) and not self._divert(handler, message):
-                (self._worker or self._new_worker()).wake.set_result((handler, message))
-                return
+            try:
+                if self._take(self._queue.popleft()):
+                    return
+            except Exception:  # Such as from a user's hook. The messages behind must not be stuck.
+                logger.exception("A message could not be dealt with")
         self._is_busy = False
+
+    def _take(self, message: Any) -> bool:
+        """Return whether the worker has been woken for it."""
+        if type(message) is bytes:
+            message = self._decoder.chunks.latest(message) or self._decoder.read(message)
+        if type(message) is Notification:
+            if (handler := self._dispatcher.handler_of(message)) and not self._divert(handler, message):
+                (self._worker or self._new_worker()).wake.set_result((handler, message))
+                return True
+        elif callable(message):
+            message()
+        elif message is not None:
+            self._dispatcher.dispatch(message)
+        return False
 
     def _divert(self, handler: Handler, message: Notification) -> bool:
         worker = self._lanes.get(_lane_key(message)) if self._lanes else None
@@ -194,7 +203,7 @@ class Inbox:
                     worker.current = message
                     try:
                         await handler(message.params, peer)
-                    except (Exception, asyncio.CancelledError) as error:
+                    except (Exception, asyncio.CancelledError, BaseExceptionGroup) as error:
                         _report(error, message)
                     if worker.lane is not None:
                         return await self._work_lane(worker)
@@ -244,7 +253,7 @@ class Inbox:
             self._dispatcher.regulate()
             try:
                 await handler(worker.current.params, self._dispatcher.peer)
-            except (Exception, asyncio.CancelledError) as error:
+            except (Exception, asyncio.CancelledError, BaseExceptionGroup) as error:
                 _report(error, entry[1])
         worker.current = None
         del self._lanes[worker.key]
