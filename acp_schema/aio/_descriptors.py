@@ -34,9 +34,9 @@ class _Reader:
         self._is_open = True
         self._is_wanted = True
         self._may_read: threading.Event | None = None
-        try:
+        if _may_watch(descriptor):
             self._loop.add_reader(descriptor, self._on_readable)
-        except (OSError, NotImplementedError):
+        else:
             self._may_read = threading.Event()
             self._may_read.set()
             threading.Thread(target=self._read_on_thread, args=(self._may_read,), daemon=True).start()
@@ -57,7 +57,10 @@ class _Reader:
         if self._is_open:
             self.set_reading(False)
             self._is_open = False
-            os.close(self._descriptor) if self._may_read is None else self._may_read.set()
+            if self._may_read is None:
+                os.close(self._descriptor)
+            else:
+                self._may_read.set()  # The thread closes it, since it may be reading.
 
     def _read(self) -> bytes | None:
         try:
@@ -74,9 +77,9 @@ class _Reader:
     def _read_on_thread(self, may_read: threading.Event) -> None:
         while may_read.wait() and self._is_open:
             may_read.clear()
-            _tell(self._loop, self._pass_on_from_thread, self._read() or b"")
-            if not self._is_open:
+            if not self._is_open:  # It closed just now, and that signal has been cleared.
                 break
+            _tell(self._loop, self._pass_on_from_thread, self._read() or b"")
         os.close(self._descriptor)
 
     def _pass_on_from_thread(self, chunk: bytes) -> None:
@@ -174,14 +177,26 @@ class _ThreadWriter:
             self._on_written()
 
 
+def is_standard_error(descriptor: int) -> bool:
+    with suppress(OSError):  # It is closed.
+        # On Windows all pipes look alike.
+        return os.name == "posix" and os.path.sameopenfile(descriptor, _STANDARD_ERROR)
+    return False
+
+
+def _is_pipe_or_socket(descriptor: int) -> bool:
+    mode = os.fstat(descriptor).st_mode
+    return stat.S_ISFIFO(mode) or stat.S_ISSOCK(mode)
+
+
+def _may_watch(descriptor: int) -> bool:
+    """Some systems let the loop watch a file, and then never report its end."""
+    return os.name == "posix" and (_is_pipe_or_socket(descriptor) or os.isatty(descriptor))
+
+
 def _may_stop_blocking(descriptor: int) -> bool:
     """The mode belongs to all who share the descriptor, and others expect their standard error to block."""
-    mode = os.fstat(descriptor).st_mode
-    if os.name != "posix" or not (stat.S_ISFIFO(mode) or stat.S_ISSOCK(mode)):
-        return False
-    with suppress(OSError):
-        return not os.path.sameopenfile(descriptor, _STANDARD_ERROR)
-    return True
+    return os.name == "posix" and _is_pipe_or_socket(descriptor) and not is_standard_error(descriptor)
 
 
 class DescriptorLink:

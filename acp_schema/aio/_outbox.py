@@ -73,8 +73,9 @@ class Outbox:
     def _flush(self) -> None:
         lines, self._lines = self._lines, []
         if lines and not self.closed:
-            for line in lines if self._trace else ():
-                self._trace(line)  # type: ignore[misc]
+            if self._trace:
+                for line in lines:
+                    self._trace(line)
             self._is_blocked = not self._link.write(lines)
 
     def _open_pass(self) -> None:

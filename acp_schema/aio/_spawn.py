@@ -19,8 +19,10 @@ from acp_schema.aio._link import ConnectionClosed, logger
 from acp_schema.aio._peer import Peer
 
 _MOMENT = 0.1
-"""How long one sign of the agent's end is given for the others: its exit, and the end of each pipe."""
+"""How long the output of an agent that has gone may be silent before we stop reading it."""
 _MOST_MOMENTS = 10
+_TIME_FOR_STATUS = 0.5
+"""An agent that fails may close its pipes first, and exit only when its runtime has wound down."""
 _TIME_TO_EXIT = 1.0
 """Beyond the grace period, which an agent of ours spends on its last answers."""
 _LAST_WORDS = 500
@@ -75,6 +77,7 @@ class _Process(DescriptorLink, asyncio.SubprocessProtocol):
         self.exited = asyncio.get_running_loop().create_future()
         self.must_stop = asyncio.Event()
         self._output_ended = asyncio.get_running_loop().create_future()
+        self._released = asyncio.Event()
         self._sign_of_end = asyncio.Event()
         self._chunks = 0
         self._last_words = b""
@@ -111,6 +114,9 @@ class _Process(DescriptorLink, asyncio.SubprocessProtocol):
         self.must_stop.set()
         self._sign_of_end.set()
 
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._released.set()
+
     def on_chunk(self, chunk: bytes) -> None:
         self._chunks += 1
         if chunk:
@@ -134,22 +140,28 @@ class _Process(DescriptorLink, asyncio.SubprocessProtocol):
     async def _report_end(self) -> None:
         await self._sign_of_end.wait()
         self.set_reading(True)
-        for _ in range(
-            _MOST_MOMENTS
-        ):  # Read what it has written, though a descendant may hold the pipe open.
+        # Read what it has written, though a descendant may hold the pipe open.
+        for _ in range(_MOST_MOMENTS):
             chunks = self._chunks
-            await asyncio.wait([self.exited, self._output_ended], timeout=_MOMENT)
+            await asyncio.wait([self._output_ended], timeout=_MOMENT)
             if chunks == self._chunks or self._output_ended.done():
                 break
+        await asyncio.wait([self.exited], timeout=_TIME_FOR_STATUS)
         self.close_input()
+        closed = self._as_closed()
+        self._receiver.end_input(closed)
+        self._receiver.end_output(closed)
+        await asyncio.wait([self.exited])
+        closed.returncode = self._child.get_returncode()  # For later calls, if it was slow to exit.
+
+    def _as_closed(self) -> ConnectionClosed:
         status = self._child.get_returncode()
         reason = (
             "the agent has closed its end" if status is None else f"the agent exited with status {status}"
         )
         if self._last_words:
             reason += f"; its standard error ends with {quote(self._last_words.strip(), 4 * _LAST_WORDS)}"
-        self._receiver.end_input(ConnectionClosed(reason, status))
-        self._receiver.end_output(ConnectionClosed(reason, status))
+        return ConnectionClosed(reason, status)
 
     async def _stop_all(self, grace: float) -> None:
         """This runs as soon as the agent has exited, since its group's number may later go to another."""
@@ -187,3 +199,4 @@ class _Process(DescriptorLink, asyncio.SubprocessProtocol):
             await asyncio.wait([self.exited])
         finally:
             self._child.close()
+        await self._released.wait()  # The pipe of its standard error closes in a later pass of the loop.
