@@ -73,6 +73,16 @@ async def test_an_agent_that_closes_its_output_and_lives_on_fails_its_calls_and_
     assert (first.value.returncode, later.value.returncode) == (None, 4)
 
 
+async def test_an_agent_that_closes_its_input_fails_the_next_call():
+    async with spawn_script(
+        "id = hear()['id']; os.close(0); say(id=id, result=os.getpid()); linger()"
+    ) as agent:
+        pid = await agent.request({}, "_a")
+        with pytest.raises(aio.ConnectionClosed, match="closed its end"):
+            await agent.request({}, "_a")
+        os.kill(pid, signal.SIGKILL)
+
+
 async def test_what_the_agent_wrote_before_it_died_is_handled():
     texts = []
 

@@ -43,7 +43,7 @@ async def spawn(
 
     With `stderr=subprocess.PIPE`, what the agent writes there is logged, and `ConnectionClosed` quotes the
     last of it. On leaving, the agent's input is closed. If it does not exit, it is terminated and then
-    killed, and so are its descendants.
+    killed, and so are those of its descendants that have stayed in its process group.
     """
     if isinstance(command, str | bytes) or not command:
         raise UsageError(f"expected a list of the program and its arguments, found {command!r}")
