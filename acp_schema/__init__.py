@@ -48,6 +48,7 @@ __all__ = [
     "Chunk",
     "Code",
     "Codec",
+    "CompactionRecord",
     "Connection",
     "Custom",
     "DecodeError",
@@ -64,19 +65,26 @@ __all__ = [
     "Listener",
     "Marker",
     "Message",
+    "MessageRecord",
     "Notification",
     "Params",
+    "PlanRecord",
     "Recovery",
     "Request",
     "Response",
     "RpcError",
+    "SessionMessageRecord",
     "Side",
     "SkipInvalidItems",
     "Tag",
+    "TerminalRecord",
     "Text",
+    "ToolCallRecord",
+    "Transcript",
     "Typed",
     "Unset",
     "UsageError",
+    "UsageRecord",
     "WireName",
     "aio",
     "system_prompt",
@@ -92,6 +100,16 @@ for _public in (AcpError, DecodeError, EncodeError, FeatureError, RpcError, Usag
 
 if TYPE_CHECKING:
     from acp_schema import aio, system_prompt, v1, v2
+    from acp_schema._transcript.records import (
+        CompactionRecord,
+        MessageRecord,
+        PlanRecord,
+        SessionMessageRecord,
+        TerminalRecord,
+        ToolCallRecord,
+        UsageRecord,
+    )
+    from acp_schema._transcript.transcript import Transcript
 
     __version__: str
 else:
@@ -99,6 +117,8 @@ else:
     def __getattr__(name: str) -> object:
         if name == "__version__":
             return import_module("importlib.metadata").version("acp-schema")
+        if name in __all__ and name[0].isupper():  # The classes that are not loaded yet are a transcript's.
+            return getattr(import_module(f"{__name__}._transcript.transcript"), name)
         if name in __all__:
             return import_module(f"{__name__}.{name}")
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,0 +1,1 @@
+"""One session's state, folded from the updates of either version."""
