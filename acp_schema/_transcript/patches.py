@@ -12,10 +12,10 @@ _DEFAULTS = {"kind": "other", "status": "pending", "content": [], "locations": [
 def patch(record: Any, update: Any, *names: str, null_keeps: bool = False, **defaults: object) -> None:
     """Copy the named fields that are present, and `_meta`. A null restores the default."""
     for name in names:
-        value = getattr(update, name, UNSET)
+        value: Any = getattr(update, name, UNSET)
         if value is UNSET or (value is None and null_keeps):
             continue
-        default = defaults.get(name, _DEFAULTS.get(name))
+        default: Any = defaults.get(name, _DEFAULTS.get(name))
         if value is None:
             value = default
         # A list of our own, since chunks append to it.

@@ -60,9 +60,9 @@ class Transcript:
         """The updates that were not folded, as they were given."""
         self._by_id: dict[tuple[Role, str], MessageRecord] = {}
         # What the next chunk must be like to join the run of plain text that the last update added to.
-        self._run_chunk: type | None = None
+        self._run_chunk: Any = None
         self._run_id: str | None = None
-        self._run_block: type | None = None
+        self._run_block: Any = None
         self._run_text: list[str] = []
 
     def apply(self, update: Update) -> None:
