@@ -9,7 +9,8 @@ import pytest
 from aio_support import agent_handlers, offer
 from support import PROTOCOL_V2, notification_class
 
-from acp_schema import Codec, RpcError, UsageError, aio, v1, v2
+from acp_schema import Codec, MessageRecord, RpcError, Transcript, UsageError, aio, v1, v2
+from acp_schema.aio import _outbox
 
 CODECS = {1: Codec(v1, features=[]), 2: Codec(v2, features=[PROTOCOL_V2])}
 
@@ -43,6 +44,13 @@ async def running(version, handler, *, answer="allow"):
     agent, client = agent_handlers(types), aio.Handlers()
     agent.on_turn(lambda turn: handler(turn, run))
 
+    @agent.on(types.ResumeSessionRequest)
+    async def resume(params, peer):
+        if types is v2:
+            snapshot = v2.IdleStateUpdate(stop_reason="refusal")
+            await peer.notify(v2.UpdateSessionNotification(session_id="s", update=snapshot))
+        return types.ResumeSessionResponse()
+
     @client.on(notification_class(types))
     async def update(params, peer):
         await asyncio.sleep(0)
@@ -71,6 +79,12 @@ async def running(version, handler, *, answer="allow"):
         assert run.agent.pending == {}
     run.heard = [line for direction, line in run.lines if direction == "in"][:-1]
     run.sent = [json.loads(line) for direction, line in run.lines if direction == "out"][:-1]
+
+
+@pytest.fixture(autouse=True)
+def _no_turn_taking(monkeypatch):
+    """On a slow machine a sender would give way to others, and the order of unrelated lines could differ."""
+    monkeypatch.setattr(_outbox, "_LONGEST_PASS", 60)
 
 
 async def plain(turn, run):
@@ -141,6 +155,12 @@ async def closing(run):
     return await turn
 
 
+async def after_a_snapshot(run):
+    """The prompt is on its way when a resume reports that the session is idle."""
+    resume = run.agent.request(run.types.ResumeSessionRequest(session_id="s", cwd="/"))
+    return (await asyncio.gather(resume, ask(run)))[1]
+
+
 async def twice(run):
     return await asyncio.gather(ask(run), ask(run))
 
@@ -206,6 +226,11 @@ SCENARIOS = {
         [SAID, CLEANED_UP, CANCELLED_V1, "result"],
         [*START, SAID, CLEANED_UP, CANCELLED_V2, "result"],
     ),
+    "after an idle snapshot": (
+        *(plain, after_a_snapshot, None, "end_turn"),
+        ["result", *PLAIN, ENDED_V1],
+        ["state_update idle refusal", "result", *START, *PLAIN, ENDED_V2],
+    ),
     "refused": (refusing, ask, None, -32002, ["error -32002"], ["error -32002"]),
     "failed": (failing, ask, None, -32003, [SAID, "error -32003"], [*START, SAID, "state_update idle error"]),
     "crashed": (crashing, ask, None, -32603, ["error -32603"], [*START, "state_update idle error"]),
@@ -213,9 +238,29 @@ SCENARIOS = {
 }
 
 
+def what_both_versions_can_say(updates):
+    """v1 does not report the user's message, and has no status for a cancelled tool call."""
+    transcript = Transcript()
+    for update in updates:
+        transcript.apply(update)
+    return [
+        (it.role, it.text)
+        if isinstance(it, MessageRecord)
+        else (
+            it.title,
+            it.kind,
+            it.status.replace("cancelled", "failed"),
+            [piece.content.text for piece in it.content],
+        )
+        for it in transcript.timeline
+        if getattr(it, "role", None) != "user"
+    ]
+
+
 @pytest.mark.parametrize("name", SCENARIOS)
 async def test_a_turn_has_each_versions_lines_and_the_same_outcome(name):
     handler, drive, answer, outcome, *lines = SCENARIOS[name]
+    timelines = []
     for version, expected in enumerate(lines, 1):
         async with running(version, handler, answer=answer) as run:
             assert await drive(run) == outcome
@@ -223,6 +268,8 @@ async def test_a_turn_has_each_versions_lines_and_the_same_outcome(name):
 
         assert list(map(summary, run.heard)) == expected
         assert handled == len(run.updates)
+        timelines.append(what_both_versions_can_say(run.updates))
+    assert timelines[0] == timelines[1]
 
 
 @pytest.mark.parametrize("version", CODECS)

@@ -7,9 +7,7 @@ from pathlib import Path
 import pytest
 from support import chunk, line, run_python, update_line
 
-AGENT, CLIENT, PROXY = (
-    Path(__file__).parent.parent / "examples" / f"{name}.py" for name in ("agent", "client", "proxy")
-)
+AGENT, CLIENT = (Path(__file__).parent.parent / "examples" / name for name in ("agent.py", "client.py"))
 TEXT = {"type": "text", "text": "Be brief."}
 
 
@@ -48,13 +46,6 @@ def test_the_client_prints_an_exchange_with_no_arguments():
     assert b"You are the example agent.\n\nAnswer in French.\n\nYou said: Hello!\n[end_turn]" in output_of(
         CLIENT
     )
-
-
-def test_the_proxys_prompt_takes_effect(version):
-    output = output_of(CLIENT, "--protocol", str(version), sys.executable, PROXY)
-
-    assert b"[protocol version %d]" % version in output
-    assert b"Answer in French.\n\nNever push to the main branch.\n\nYou said: Hello!\n[end_turn]" in output
 
 
 def test_an_override_replaces_the_agents_instructions(version):

@@ -171,3 +171,22 @@ acp.Transcript().apply(acp.v1.ToolCall(tool_call_id="t", title="T"))
 assert acp.MessageRecord and "acp_schema.v2" not in sys.modules
 """
     assert run_python("-c", program).stderr == b""
+
+
+def test_v1s_commands_settings_mode_and_plan_are_replaced_and_its_cost_is_kept():
+    command, cost = v1.AvailableCommand(name="n", description="d"), v1.Cost(amount=1, currency="USD")
+    setting = v1.SessionConfigBoolean(id="i", name="n", current_value=True)
+    step, transcript = v1.PlanEntry(content="c", priority="low", status="pending"), Transcript()
+    for count in (2, 1):
+        transcript.apply(v1.AvailableCommandsUpdate(available_commands=[command] * count))
+        transcript.apply(v1.ConfigOptionUpdate(config_options=[setting] * count))
+        transcript.apply(v1.CurrentModeUpdate(current_mode_id=f"mode {count}"))
+        transcript.apply(v1.Plan(entries=[step] * count))
+        transcript.apply(v1.UsageUpdate(used=count, size=9, cost=cost if count == 2 else None))
+
+    assert (transcript.commands, transcript.config_options, transcript.mode) == (
+        [command],
+        [setting],
+        "mode 1",
+    )
+    assert (transcript.plans[None].entries, transcript.usage.used, transcript.usage.cost) == ([step], 1, cost)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 from acp_schema._errors import UsageError
 from acp_schema._model.markers import UNSET, JsonObject, OtherTag, Tag
 from acp_schema._model.tagging import tags_of
-from acp_schema._model.wire import markers_of
+from acp_schema._model.wire import UNKNOWN_SLOT, markers_of
 from acp_schema._transcript.patches import is_v1, patch
 from acp_schema._transcript.records import (
     CompactionRecord,
@@ -74,7 +74,7 @@ class Transcript:
                 type(block) is self._run_block
                 and block.annotations is None
                 and block.meta is None
-                and not block._unknown
+                and getattr(block, UNKNOWN_SLOT) is None
             ):
                 self._run_text.append(block.text)
                 return
@@ -181,7 +181,7 @@ class Transcript:
         patch(self, update, "title", "updated_at")
 
     def _usage(self, update: Any) -> None:
-        patch(self.usage, update, "used", "size", "cost")
+        patch(self.usage, update, "used", "size", "cost", null_keeps=is_v1(update))
 
     def _state(self, update: Any) -> None:
         self.state = dict(tags_of(type(update))).get("state") or update.state
