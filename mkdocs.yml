@@ -9,14 +9,18 @@ validation:
   anchors: warn
 nav:
   - Getting started: index.md
+  - Agents: agents.md
+  - Clients: clients.md
+  - Transcripts: transcripts.md
+  - Transports: transports.md
+  - Testing: testing.md
   - Versions and features: features.md
   - Initialization: initialization.md
-  - Session setup: session-setup.md
   - The system prompt: system-prompt.md
   - Leniency and errors: leniency.md
-  - The connection: connection.md
   - Extensions and proxies: extensions.md
   - Hooks: hooks.md
+  - The sans-IO connection: connection.md
   - Limits and promises: limits.md
   - The command line: command-line.md
   - Performance: performance.md
