@@ -46,26 +46,34 @@ def asgi_app(
         handlers = make_handlers(scope)
         return await handlers if inspect.isawaitable(handlers) else handlers
 
+    async def serve(scope: Scope, receive: _Receive, send: _Send) -> None:
+        if (await receive())["type"] != "websocket.connect":
+            return
+        handlers = await handlers_for(scope)
+        if handlers is None:
+            return await send({"type": "websocket.close"})
+        # Attaching comes first, so that handlers that cannot work fail the handshake.
+        async with attach(_Socket(receive, send), handlers, codec, side="agent", **options) as client:
+            connection_id = os.urandom(16).hex().encode()
+            await send({"type": "websocket.accept", "headers": [(b"acp-connection-id", connection_id)]})
+            await client.wait_closed()
+
     async def app(scope: Scope, receive: _Receive, send: _Send) -> None:
-        if scope["type"] == "lifespan":
-            for _ in ("startup", "shutdown"):
-                await send({"type": f"{(await receive())['type']}.complete"})
+        if scope["type"] == "websocket":
+            await serve(scope, receive, send)
         elif scope["type"] == "http":
-            headers = [(b"upgrade", b"websocket"), (b"content-type", b"text/plain")]
+            headers = [
+                (b"upgrade", b"websocket"),
+                (b"connection", b"upgrade"),
+                (b"content-type", b"text/plain"),
+            ]
             await send({"type": "http.response.start", "status": 426, "headers": headers})
             await send({"type": "http.response.body", "body": b"This agent speaks ACP over WebSocket.\n"})
-        elif (await receive())["type"] == "websocket.connect":
-            handlers = await handlers_for(scope)
-            if handlers is None:
-                return await send({"type": "websocket.close"})
-            await send(
-                {
-                    "type": "websocket.accept",
-                    "headers": [(b"acp-connection-id", os.urandom(16).hex().encode())],
-                }
-            )
-            async with attach(_Socket(receive, send), handlers, codec, side="agent", **options) as client:
-                await client.wait_closed()
+        elif scope["type"] == "lifespan":
+            for _ in ("startup", "shutdown"):
+                await send({"type": f"{(await receive())['type']}.complete"})
+        else:
+            raise UsageError(f"expected a WebSocket, found the ASGI scope {scope['type']!r}")
 
     return app
 
@@ -83,4 +91,7 @@ class _Socket:
         raise ConnectionClosed(f"the WebSocket was closed with the code {event.get('code')}")
 
     async def send(self, message: bytes) -> None:
-        await self._send({"type": "websocket.send", "text": message.decode()})
+        try:
+            await self._send({"type": "websocket.send", "text": message.decode()})
+        except (OSError, RuntimeError):  # uvicorn raises the second once it has closed the socket itself.
+            raise ConnectionClosed("the WebSocket is closed") from None

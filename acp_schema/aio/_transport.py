@@ -13,12 +13,14 @@ from acp_schema.aio._handlers import Handlers
 from acp_schema.aio._link import ConnectionClosed, Receiver, logger
 from acp_schema.aio._peer import Peer
 
-_MESSAGES_IN_A_ROW = 64
+_READS_IN_A_ROW = 64
+_WRITES_IN_A_ROW = 4
+"""A transport learns of a broken socket in the loop's next pass. asyncio logs each write after the fourth."""
 _TIME_TO_READ_THE_REST = 0.5
 
 
 class Transport(Protocol):
-    """Carries one JSON-RPC message at a time. Each method is called by one task, and the two run side by side.
+    """Carries one JSON-RPC message at a time. Each method has one task, and the two run side by side.
 
     Either raises `ConnectionClosed` or `OSError` when the peer has gone. Whoever opened the transport closes
     it.
@@ -80,7 +82,7 @@ class _TransportLink:
     async def _read(self, receiver: Receiver) -> None:
         try:
             while await self._may_read.wait():
-                for _ in range(_MESSAGES_IN_A_ROW):
+                for _ in range(_READS_IN_A_ROW):
                     receiver.receive_message(await self._transport.receive())
                     if not self._may_read.is_set():
                         break
@@ -89,10 +91,13 @@ class _TransportLink:
             receiver.end_output(_as_closed(error))
 
     async def _write(self, receiver: Receiver) -> None:
+        unsent, send = self._unsent, self._transport.send
         try:
             while await self._has_unsent.wait():
-                while self._unsent:
-                    await self._transport.send(self._unsent.popleft()[:-1])
+                while unsent:
+                    await send(unsent.popleft()[:-1])
+                    if unsent and not len(unsent) % _WRITES_IN_A_ROW:
+                        await asyncio.sleep(0)
                 self._has_unsent.clear()
                 receiver.on_written()
         except Exception as error:
