@@ -113,8 +113,8 @@ def drift(session: nox.Session) -> None:
 
 @nox.session(default=False)
 def interop(session: nox.Session) -> None:
-    """Our examples against the official Python and TypeScript SDKs. Needs Node.js and npm."""
-    install(session, "tests", "sdk")
+    """`aio` against the official Python and TypeScript SDKs, and acpx. Needs Node.js and npm."""
+    install(session, "tests", "sdk", extra=["starlette"])  # The Python SDK's server is built on it.
     session.run("pytest", "tests/interop/check_sdks.py", *session.posargs)
 
 

@@ -1,66 +1,66 @@
-"""The example client, playing the script. Arguments: the version, then the agent's command."""
+"""A client on `aio`. Arguments: the version, then the agent's command or URL."""
 
 import asyncio
 import json
-import re
 import sys
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).parents[2] / "examples"))
-
-from client import AgentError, Client, started
-
-from acp_schema import Custom, Request, system_prompt, v1, v2
+from acp_schema import Codec, Custom, RpcError, aio, system_prompt, v1, v2
 
 SCRIPT = json.loads(Path(__file__).with_name("script.json").read_bytes())
+FEATURES = ["unstable_session_system_prompt", "unstable_protocol_v2"]
+VERSION = int(sys.argv[1])
+types = v1 if VERSION == 1 else v2
 
 
-class ScriptedClient(Client):
-    async def play(self, session_id, step):
+class Client:
+    async def play(self, agent, session_id, step):
         self.step, self.seen = step, {"chunks": [], "asked": False}
-        stop = await self.turn(session_id, step["text"])
-        return self.seen | {"stop": stop}
+        request = types.PromptRequest(session_id=session_id, prompt=[types.TextContent(step["text"])])
+        end = await agent.prompt(request)
+        return self.seen | {"stop": end.stop_reason}
 
-    def on_update(self, update):
-        if isinstance(update, self.types.AgentMessageChunk):
-            self.seen["chunks"].append(update.content.text)
-        else:
-            super().on_update(update)
+    async def update(self, params, agent):
+        if isinstance(params.update, types.AgentMessageChunk):
+            self.seen["chunks"].append(params.update.content.text)
 
-    def handle(self, message):
-        if isinstance(message, Request) and self.step["cancel"]:
-            cancel = v1.CancelNotification if self.types is v1 else v2.CancelSessionNotification
-            self.writer.write(self.connection.notify(cancel(session_id=message.params.session_id)))
-        super().handle(message)
-
-    def decide(self, question):
+    async def decide(self, params, agent):
         self.seen["asked"] = True
+        outcome = types.SelectedPermissionOutcome(option_id=params.options[0].option_id)
         if self.step["cancel"]:
-            return self.types.CancelledPermissionOutcome()
-        return self.types.SelectedPermissionOutcome(option_id=question.options[0].option_id)
+            await agent.cancel(params.session_id)
+            outcome = types.CancelledPermissionOutcome()
+        return types.RequestPermissionResponse(outcome=outcome)
 
 
-async def main(version, command):
-    async with started(command) as (reader, writer):
-        client = ScriptedClient(reader, writer, version)
-        capability = await client.initialize()
-        types = client.types
+async def main(command):
+    client, handlers = Client(), aio.Handlers()
+    handlers.on(v1.SessionNotification | v2.UpdateSessionNotification)(client.update)
+    handlers.on(v1.RequestPermissionRequest | v2.RequestPermissionRequest)(client.decide)
+    codecs = [Codec(it, features=FEATURES) for it in (v1, v2)]
+    offers = (
+        v1.InitializeRequest(protocol_version=1),
+        v2.InitializeRequest(protocol_version=2, info=v2.Implementation(name="aio", version="1")),
+    )
+    reach, where = (aio.connect, command[0]) if command[0].startswith("ws://") else (aio.spawn, command)
+    async with reach(where, handlers, codecs) as agent:
+        await agent.initialize(*offers[:VERSION])
 
         def new_session(mode):
             prompt = types.SystemPrompt([types.TextContent(SCRIPT["systemPrompt"])], mode=mode)
-            return client.call(types.NewSessionRequest(cwd="/repo").with_system_prompt(prompt))
+            return agent.request(types.NewSessionRequest(cwd="/repo").with_system_prompt(prompt))
 
         session = await new_session("override")
         report = {
-            "version": client.connection.codec.version,
-            "override": system_prompt.supports(capability, "override"),
-            "turns": [await client.play(session.session_id, step) for step in SCRIPT["turns"]],
+            "version": agent.codec.version,
+            "override": system_prompt.supports(agent.system_prompt_capability, "override"),
+            "turns": [await client.play(agent, session.session_id, step) for step in SCRIPT["turns"]],
         }
         try:
             await new_session(Custom(SCRIPT["unsupportedMode"]))
-        except AgentError as error:
-            report["refusal"] = int(re.search(r"error (-\d+)", str(error))[1])
-        print(json.dumps(report))
+        except RpcError as error:
+            report["refusal"] = error.code
+    print(json.dumps(report))
 
 
-asyncio.run(main(int(sys.argv[1]), sys.argv[2:]))
+asyncio.run(main(sys.argv[2:]))

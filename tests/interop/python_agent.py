@@ -1,11 +1,15 @@
-"""An agent on the official Python SDK. Its argument is the version."""
+"""An agent on the official Python SDK. Arguments: the version and the transport."""
 
 import asyncio
 import re
 import sys
+import uuid
 
 import acp
+import loopback
 from acp.experimental import v2
+from acp.experimental.negotiation import AgentProtocolRouter
+from acp.http.asgi import create_asgi_app
 
 VERSION = int(sys.argv[1])
 sdk = acp if VERSION == 1 else v2
@@ -34,15 +38,18 @@ class Agent:
     async def prompt(self, session_id, prompt, **_):
         if VERSION == 1:
             return schema.PromptResponse(stop_reason=await self.work(prompt[0].text))
-        self.turn = asyncio.create_task(self.work_until_idle(prompt[0].text))
-        return schema.PromptResponse(message_id="question")
+        message_id = str(uuid.uuid4())
+        self.turn = asyncio.create_task(self.work_until_idle(message_id, prompt[0].text))
+        return schema.PromptResponse(message_id=message_id)
 
     async def cancel(self, **_):
         self.cancelled.set()
 
     cancel_session = cancel
 
-    async def work_until_idle(self, text):
+    async def work_until_idle(self, message_id, text):
+        content = [{"type": "text", "text": text}]
+        await self.update({"sessionUpdate": "user_message", "messageId": message_id, "content": content})
         await self.update({"sessionUpdate": "state_update", "state": "running"})
         reason = await self.work(text)
         await self.update({"sessionUpdate": "state_update", "state": "idle", "stopReason": reason})
@@ -70,4 +77,7 @@ class Agent:
         await self.client.session_update(session_id="s", update=typed.update)
 
 
-asyncio.run(sdk.run_agent(Agent()))
+if sys.argv[2] == "websocket":
+    loopback.serve(create_asgi_app(AgentProtocolRouter(**{f"v{VERSION}": lambda client: Agent()})))
+else:
+    asyncio.run(sdk.run_agent(Agent()))

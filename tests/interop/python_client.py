@@ -1,12 +1,14 @@
-"""A client on the official Python SDK. Arguments: the version, then the agent's command."""
+"""A client on the official Python SDK. Arguments: the version, then the agent's command or URL."""
 
 import asyncio
 import json
 import sys
+from contextlib import asynccontextmanager
 from pathlib import Path
 
 import acp
 from acp.experimental import v2
+from acp.ws.client import create_websocket_stream
 
 SCRIPT = json.loads(Path(__file__).with_name("script.json").read_bytes())
 VERSION = int(sys.argv[1])
@@ -35,16 +37,25 @@ class Client:
         outcome = {"outcome": "selected", "optionId": options[0].option_id}
         if self.step["cancel"]:
             await (self.agent.cancel if VERSION == 1 else self.agent.cancel_session)(session_id=session_id)
-            await self.stop  # So that the notification, and not this answer, is what ends the turn.
+            # So that the notification, and not this answer, ends the turn. In v2 the agent cancels this call.
+            await asyncio.shield(self.stop)
             outcome = {"outcome": "cancelled"}
         return sdk.schema.RequestPermissionResponse.model_validate({"outcome": outcome})
 
 
-async def main(command):
+@asynccontextmanager
+async def streams_to(command):
+    if command[0].startswith("ws://"):
+        yield [await create_websocket_stream(command[0])]
+        return
     pipe = asyncio.subprocess.PIPE
     process = await asyncio.create_subprocess_exec(*command, stdin=pipe, stdout=pipe)
-    client = Client()
-    agent = sdk.connect_to_agent(client, process.stdin, process.stdout)
+    yield process.stdin, process.stdout
+    process.stdin.close()
+    await process.wait()
+
+
+async def drive(client, agent):
     if VERSION == 1:
         answer = await agent.initialize(protocol_version=1)
         sessions = answer.agent_capabilities.session_capabilities
@@ -69,9 +80,14 @@ async def main(command):
     except acp.RequestError as error:
         report["refusal"] = error.code
     print(json.dumps(report))
-    await agent.close()
-    process.stdin.close()
-    await process.wait()
+
+
+async def main(command):
+    async with streams_to(command) as streams:
+        client = Client()
+        agent = sdk.connect_to_agent(client, *streams)
+        await drive(client, agent)
+        await agent.close()
 
 
 asyncio.run(main(sys.argv[2:]))

@@ -1,5 +1,10 @@
-// An agent on the official TypeScript SDK. Its argument is the version.
+// An agent on the official TypeScript SDK. Arguments: the version and the transport.
+import { randomUUID } from "node:crypto";
+import { createServer } from "node:http";
 import { Readable, Writable } from "node:stream";
+import { createNodeWebSocketUpgradeHandler } from "@agentclientprotocol/sdk/experimental/node";
+import { AcpServer } from "@agentclientprotocol/sdk/experimental/server";
+import { WebSocketServer } from "ws";
 
 const version = Number(process.argv[2]);
 const acp = await import(`@agentclientprotocol/sdk${version === 2 ? "/experimental/v2" : ""}`);
@@ -23,13 +28,14 @@ async function work(client, text) {
   return "end_turn";
 }
 
-async function workUntilIdle(client, text) {
+async function workUntilIdle(client, messageId, text) {
+  await update(client, { sessionUpdate: "user_message", messageId, content: [{ type: "text", text }] });
   await update(client, { sessionUpdate: "state_update", state: "running" });
   const stopReason = await work(client, text);
   await update(client, { sessionUpdate: "state_update", state: "idle", stopReason });
 }
 
-acp
+const agent = acp
   .agent({ name: "typescript-sdk" })
   .onRequest("initialize", () => {
     const session = { systemPrompt: { mode: { override: {} } } };
@@ -43,8 +49,16 @@ acp
   })
   .onRequest("session/prompt", async ({ params: { prompt }, client }) => {
     if (version === 1) return { stopReason: await work(client, prompt[0].text) };
-    setImmediate(workUntilIdle, client, prompt[0].text);
-    return { messageId: "question" };
+    const messageId = randomUUID();
+    setImmediate(workUntilIdle, client, messageId, prompt[0].text);
+    return { messageId };
   })
-  .onNotification("session/cancel", () => cancel())
-  .connect(acp.ndJsonStream(Writable.toWeb(process.stdout), Readable.toWeb(process.stdin)));
+  .onNotification("session/cancel", () => cancel());
+
+if (process.argv[3] === "websocket") {
+  const upgrade = createNodeWebSocketUpgradeHandler(new AcpServer({ agent }), new WebSocketServer({ noServer: true }));
+  const server = createServer().on("upgrade", upgrade);
+  server.listen(0, "127.0.0.1", () => console.log(String(server.address().port)));
+} else {
+  agent.connect(acp.ndJsonStream(Writable.toWeb(process.stdout), Readable.toWeb(process.stdin)));
+}

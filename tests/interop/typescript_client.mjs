@@ -1,13 +1,18 @@
-// A client on the official TypeScript SDK. Arguments: the version, then the agent's command.
+// A client on the official TypeScript SDK. Arguments: the version, then the agent's command or URL.
 import { spawn } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { Readable, Writable } from "node:stream";
+import { createWebSocketStream } from "@agentclientprotocol/sdk/experimental/ws-client";
+import { WebSocket } from "ws";
 
 const script = JSON.parse(readFileSync(new URL("script.json", import.meta.url), "utf8"));
 const version = Number(process.argv[2]);
 const acp = await import(`@agentclientprotocol/sdk${version === 2 ? "/experimental/v2" : ""}`);
-const child = spawn(process.argv[3], process.argv.slice(4), { stdio: ["pipe", "pipe", "inherit"] });
-const stream = acp.ndJsonStream(Writable.toWeb(child.stdin), Readable.toWeb(child.stdout));
+const [where, ...rest] = process.argv.slice(3);
+const child = where.startsWith("ws://") ? null : spawn(where, rest, { stdio: ["pipe", "pipe", "inherit"] });
+const stream = child
+  ? acp.ndJsonStream(Writable.toWeb(child.stdin), Readable.toWeb(child.stdout))
+  : createWebSocketStream(where, { WebSocket });
 let turn;
 
 async function play(agent, sessionId, step) {
@@ -50,4 +55,4 @@ const report = await acp
   });
 
 console.log(JSON.stringify(report));
-child.stdin.end();
+child?.stdin.end();
