@@ -7,6 +7,27 @@ validation:
   absolute_links: warn
   unrecognized_links: warn
   anchors: warn
+markdown_extensions:
+  - md_in_html
+  - pymdownx.snippets:
+      base_path: !relative $config_dir
+      check_paths: true
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          options:
+            filters: public
+            heading_level: 2
+            line_length: 80
+            merge_init_into_class: true
+            separate_signature: true
+            show_bases: true
+            show_if_no_docstring: true
+            show_root_heading: true
+            show_signature_annotations: true
+            show_source: false
 nav:
   - Getting started: index.md
   - Agents: agents.md
@@ -26,6 +47,7 @@ nav:
   - Performance: performance.md
   - Coming from the official SDK: official-sdk.md
   - Reference:
+      - The API: reference/api.md
       - v1, stable: reference/v1.md
       - v1, every flag: reference/v1.unstable.md
       - v2, stable: reference/v2.md
