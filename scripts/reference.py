@@ -2,11 +2,11 @@
 
 import json
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, get_args
 
 import attrs
 
-from acp_schema import Codec
+from acp_schema import Codec, v1, v2
 from acp_schema._model import markers, shapes
 from acp_schema._model.docstrings import field_docstring
 from acp_schema._model.features import FLAGS, PROTOCOL_V2
@@ -33,6 +33,8 @@ class Page:
     def __init__(self, codec: Codec) -> None:
         self.codec, self.build = codec, codec._build
         self.catalog = Catalog(codec.types)
+        self.other_version = v2 if codec.types is v1 else v1
+        self.results = {method.params: method.result for method in codec.types.METHODS}
         self.definitions = codec.json_schema()["$defs"]
         # An alias has no marker of its own. It needs whichever flag brings it into the schema.
         self.brought_by = {
@@ -44,7 +46,8 @@ class Page:
         introduction = (
             f"The types of `acp_schema.v{self.codec.version}`, written by `nox -s generate`. An object with "
             "`meta` carries custom data there, as `_meta`. [Leniency and errors](../leniency.md) explains "
-            "*lenient*, *skips bad items* and `UNSET`."
+            "*lenient*, *skips bad items* and `UNSET`. A *shared* type is the same in both versions, so one "
+            "value serves either. Only a *positional* field may be given without its name."
         )
         methods = table(["Method", "Handled by", "Params", "Result", "Needs"], list(self.methods()))
         return "\n\n".join([f"# {title}", introduction, "## Methods", methods, "## Types", *types]) + "\n"
@@ -71,7 +74,8 @@ class Page:
             self.build.has(declared) if attrs.has(declared) else name in self.definitions
         ):
             return ""
-        parts = [description, (flags := self.flags(name)) and f"Needs {flags}."]
+        facts = [(flags := self.flags(name)) and f"Needs {flags}.", self.sharing(name), self.result(name)]
+        parts = [description, " ".join(filter(None, facts))]
         if attrs.has(declared):
             tags = (
                 f"{json.dumps(tag.key)}: {json.dumps(tag.value)}" for tag in markers_of(declared, markers.Tag)
@@ -84,12 +88,24 @@ class Page:
             parts.append(f"Type: {self.spelt_out(shapes.shape_of(declared))}.")
         return "\n\n".join(filter(None, parts))
 
+    def sharing(self, name: str) -> str:
+        is_shared = getattr(self.other_version, name, None) == self.catalog.types[name]
+        return f"*Shared* with v{self.other_version.PROTOCOL_VERSION}." * is_shared
+
+    def result(self, name: str) -> str:
+        """For the params of a request, or one of their variants."""
+        for params, result in self.results.items():
+            if result and self.catalog.types[name] in (whole := self.catalog.types[params], *get_args(whole)):
+                return f"Result: {link(result)}."
+        return ""
+
     def row(self, cls: type, field: Field) -> list[str]:
         if field.default is attrs.NOTHING:
             default = "required"
         else:
             default = f"`{field.factory() if field.factory else field.default!r}`"
-        facts = [words for switch, words in LENIENCY.items() if field.has(switch)]
+        facts = ["positional"] * (not attrs.fields_dict(cls)[field.name].kw_only)
+        facts += [words for switch, words in LENIENCY.items() if field.has(switch)]
         facts += ["skips bad items"] * getattr(shapes.bare(field.shape), "skips_invalid", False)
         facts += ["required on the wire"] * field.has(markers.Required)
         notes = [
