@@ -18,13 +18,16 @@ plugins:
       handlers:
         python:
           options:
-            filters: public
+            filters: ["!^_"]
+            group_by_category: false
             heading_level: 2
             line_length: 80
+            members_order: [__all__, source]
             merge_init_into_class: true
             separate_signature: true
-            show_bases: true
+            show_bases: false
             show_if_no_docstring: true
+            show_labels: false
             show_root_heading: true
             show_signature_annotations: true
             show_source: false

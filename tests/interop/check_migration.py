@@ -306,7 +306,7 @@ def test_either_client_prints_the_same_with_either_agent(client, agent, tmp_path
 
 
 def test_the_page_shows_the_files_that_run_here_with_their_true_lengths():
-    shown = re.findall(r'(?:(\d+) lines\*\*\s+)?~~~python\n--8<-- "(.*)"', PAGE)
+    shown = re.findall(r'(?:(\d+) lines\*\*\s+)?~~~\{.python}\n--8<-- "(.*)"', PAGE)
     programs = [PORTED / f"{who}_{role}.py" for role in ("agent", "client") for who in ("sdk", "our")]
 
     assert [ROOT / path for _, path in shown] == [*programs, PORTED / "recipe.py"]
