@@ -25,7 +25,6 @@ plugins:
             members_order: [__all__, source]
             merge_init_into_class: true
             separate_signature: true
-            show_bases: false
             show_if_no_docstring: true
             show_labels: false
             show_root_heading: true
