@@ -115,7 +115,7 @@ def drift(session: nox.Session) -> None:
 def interop(session: nox.Session) -> None:
     """`aio` against the official Python and TypeScript SDKs, and acpx. Needs Node.js and npm."""
     install(session, "tests", "sdk", extra=["starlette"])  # The Python SDK's server is built on it.
-    session.run("pytest", "tests/interop/check_sdks.py", *session.posargs)
+    session.run("pytest", *sorted(map(str, Path("tests/interop").glob("check_*.py"))), *session.posargs)
 
 
 @nox.session(default=False)

@@ -61,22 +61,32 @@ class RpcError(AcpError):
 
     @classmethod
     def session_not_found(cls, session_id: str) -> Self:
+        """-32002, with `data.sessionId`."""
         return cls(Code.NOT_FOUND, "There is no such session.", {"sessionId": session_id})
 
     @classmethod
+    def resource_not_found(cls, uri: str) -> Self:
+        """-32002, with `data.uri`, such as for a file."""
+        return cls(Code.NOT_FOUND, "There is no such resource.", {"uri": uri})
+
+    @classmethod
     def invalid_params(cls, message: str, data: Any = None) -> Self:
+        """-32602, for a value that is well formed but not supported."""
         return cls(Code.INVALID_PARAMS, message, data)
 
     @classmethod
     def auth_required(cls, message: str = "Sign in first.", data: Any = None) -> Self:
+        """-32000."""
         return cls(Code.AUTH_REQUIRED, message, data)
 
     @classmethod
     def method_not_found(cls, method: str) -> Self:
+        """-32601, with `data.method`."""
         return cls(Code.METHOD_NOT_FOUND, "The method is not served.", {"method": method})
 
     @classmethod
     def cancelled(cls) -> Self:
+        """-32800."""
         return cls(Code.REQUEST_CANCELLED, "The request was cancelled.")
 
 

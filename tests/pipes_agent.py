@@ -131,4 +131,6 @@ async def report(params, client):
 if __name__ == "__main__":
     options = {"grace": float(sys.argv[1])} if sys.argv[1:] else {}
     codec = Codec(v1, features=())
-    asyncio.run(aio.serve_stdio(handlers, codec, **options))
+    with asyncio.Runner() as runner:
+        runner.get_loop().slow_callback_duration = 60  # Or debug mode would report a busy machine.
+        runner.run(aio.serve_stdio(handlers, codec, **options))

@@ -32,7 +32,9 @@ async def answer(turn):
         print("cleaned up")
 
 codecs = [Codec(types, features=["unstable_protocol_v2"]) for types in (v1, v2)]
-asyncio.run(aio.serve_stdio(agent, codecs, grace=0.05))
+with asyncio.Runner() as runner:
+    runner.get_loop().slow_callback_duration = 60  # Or debug mode would report a busy machine.
+    runner.run(aio.serve_stdio(agent, codecs, grace=0.05))
 """
 COMMAND = ["-X", "dev", "-W", "error", "-c", AGENT]
 

@@ -3,6 +3,7 @@
 import asyncio
 import json
 from contextlib import asynccontextmanager
+from pathlib import PurePosixPath
 from types import SimpleNamespace
 
 import pytest
@@ -89,8 +90,8 @@ def _no_turn_taking(monkeypatch):
 
 async def plain(turn, run):
     await turn.think("Hm")
-    await turn.say("Hel")
-    await turn.say(f"lo {turn.text}")
+    await turn.say("Hello")
+    await turn.say(f"there {turn.text}")
 
 
 async def tool(turn, run):
@@ -167,7 +168,7 @@ async def twice(run):
 
 START = ["result messageId", "user_message", "state_update running"]
 WAITING = ["state_update requires_action", "session/request_permission"]
-PLAIN = ["agent_thought_chunk Hm", "agent_message_chunk Hel", "agent_message_chunk lo Hi"]
+PLAIN = ["agent_thought_chunk Hm", "agent_message_chunk Hello", "agent_message_chunk there Hi"]
 SAID, CLEANED_UP = "agent_message_chunk a", "agent_message_chunk cleaned up"
 BEGUN_V1, BEGUN_V2 = "tool_call in_progress", "tool_call_update in_progress"
 CANCELLED_V1, CANCELLED_V2 = "result cancelled", "state_update idle cancelled"
@@ -307,7 +308,9 @@ async def test_a_stream_that_never_waits_can_be_cancelled(version):
 async def test_the_whole_lines_of_a_tool_call_a_question_and_a_plan():
     async def handler(turn, run):
         await turn.plan(["a", aio.Step("b", "completed", "high")])
-        async with turn.tool_call("Edit", kind="edit", paths=["/a"], raw_input={"n": 1}) as call:
+        async with turn.tool_call(
+            "Edit", kind="edit", paths=[PurePosixPath("/a")], raw_input={"n": 1}
+        ) as call:
             run.id = call.id
             await call.ask_permission()
             await call.report("done", raw_output=2)

@@ -432,7 +432,7 @@ async def test_a_server_that_has_closed_the_socket_itself_ends_the_connection_qu
 
 
 async def test_an_idle_client_pings_and_needs_no_pong(monkeypatch):
-    monkeypatch.setattr("acp_schema.aio._frames._TIME_BETWEEN_PINGS", 0.001)
+    monkeypatch.setattr("acp_schema.aio._websocket_link._TIME_BETWEEN_PINGS", 0.001)
     opcodes = asyncio.Queue()
 
     async def play(reader, writer):

@@ -58,6 +58,7 @@ class Codec:
 
     @property
     def version(self) -> int:
+        """The protocol version."""
         return self._build.version
 
     @property
@@ -67,6 +68,7 @@ class Codec:
 
     @property
     def keep_unknown(self) -> bool:
+        """Whether unknown keys are kept and written back."""
         return self._build.keep_unknown
 
     @overload

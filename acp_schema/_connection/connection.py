@@ -80,6 +80,7 @@ class Connection:
 
     @property
     def side(self) -> Side:
+        """Our own role."""
         return self._side
 
     @property

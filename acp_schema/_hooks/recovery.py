@@ -34,6 +34,7 @@ class Recovery:
 
 
 Listener: TypeAlias = Callable[[Recovery], object]
+"""What `on_recovery` takes."""
 
 
 class Losses:

@@ -18,6 +18,7 @@ from acp_schema._json.limits import MAX_DEPTH, MAX_DIGITS, PastLimit, too_deep, 
 from acp_schema._json.nesting import Nesting
 
 Text: TypeAlias = bytes | bytearray | memoryview | str
+"""JSON as UTF-8 bytes or as text."""
 
 FIRST_ROUNDED = float(2**63)
 """A double of this size or more may be an integer that orjson has rounded."""

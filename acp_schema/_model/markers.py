@@ -196,6 +196,7 @@ NullAsEmpty: TypeAlias = Annotated[T, DefaultOnNull]
 Patch: TypeAlias = T | Unset | None
 
 JsonObject: TypeAlias = dict[str, Any]
+"""An object of free-form JSON."""
 Extra: TypeAlias = Annotated[JsonObject, ExtraKeys]
 
 INT64: Final = Range("int64", -(2**63), 2**63 - 1)

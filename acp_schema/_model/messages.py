@@ -8,6 +8,7 @@ from attrs import define, field
 from acp_schema._errors import DecodeError
 
 Id: TypeAlias = int | str | None
+"""The id of a request. Only v1 allows `None`."""
 
 
 class _AttrsInstance(Protocol):
@@ -100,3 +101,4 @@ class Invalid:
 
 
 Message: TypeAlias = Request | Notification | Response | ErrorResponse | Invalid
+"""Anything that a connection reads."""

@@ -3,6 +3,7 @@
 from typing import Literal, NamedTuple, TypeAlias
 
 Side: TypeAlias = Literal["agent", "client", "proxy"]
+"""The role of one end of a connection."""
 
 HANDSHAKES = ("initialize", "proxy/initialize")
 UPDATE = "session/update"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import os
 from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
@@ -74,7 +75,12 @@ class Turn:
 
     @asynccontextmanager
     async def tool_call(
-        self, title: str, *, kind: v1.ToolKind = "other", paths: Iterable[str] = (), raw_input: object = None
+        self,
+        title: str,
+        *,
+        kind: v1.ToolKind = "other",
+        paths: Iterable[str | os.PathLike[str]] = (),
+        raw_input: object = None,
     ) -> AsyncIterator[ToolUse]:
         """Report a tool call while the `async with` block runs. `paths` are the files that it works on.
 
@@ -83,7 +89,7 @@ class Turn:
         """
         progress, types = self._progress, self._progress.types
         use = ToolUse(title, self.peer, progress)
-        locations = [types.ToolCallLocation(path=path) for path in paths] or None
+        locations = [types.ToolCallLocation(path=os.fspath(path)) for path in paths] or None
         announce = types.ToolCall if progress.is_v1 else types.ToolCallUpdate
         start = announce(
             tool_call_id=use.id,
@@ -120,6 +126,7 @@ class ToolUse:
         self.id = new_id()
         """The tool call's id, for updates of your own."""
         self.has_failed = False
+        """Whether it is to end as failed."""
         self._title = title
         self._peer = peer
         self._progress = progress

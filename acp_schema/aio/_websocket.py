@@ -2,7 +2,6 @@
 
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
-from importlib.util import find_spec
 from typing import TYPE_CHECKING, Unpack
 
 from acp_schema._codec.codec import Codec
@@ -31,9 +30,10 @@ async def connect(
     Raises `OSError` if the server cannot be reached, and `ConnectionClosed` if it refuses the handshake.
     A redirect counts as a refusal, so `headers` go to no other server.
     """
-    if find_spec("websockets") is None:
-        raise UsageError("aio.connect needs the websockets package: install acp-schema[websocket]")
-    from acp_schema.aio._frames import FrameLink
+    try:
+        from acp_schema.aio._websocket_link import FrameLink
+    except ImportError:
+        raise UsageError("aio.connect needs the websockets package: install acp-schema[websocket]") from None
 
     link = FrameLink(url, options.get("max_line_bytes", DEFAULT_LINE_LIMIT), options.get("grace", GRACE))
     endpoint = Endpoint(link, handlers, codec, "client", options)
