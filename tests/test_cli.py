@@ -119,6 +119,25 @@ def test_the_version_comes_from_initialize(check, start, options, status):
     assert check(start + V2_ONLY, *options)[0] == status
 
 
+@pytest.mark.parametrize("result", [None, 1, {}])
+def test_an_answer_may_outlive_the_version_of_its_request(check, result):
+    stream = WRITING + V2_OFFER + V2_ANSWER + line(id=0, result=result)
+
+    assert check(stream, features="unstable_protocol_v2") == (0, [])
+
+
+@pytest.mark.parametrize(
+    ("stream", "cause"),
+    [("stdin", "read <stdin>: it is closed"), ("stdout", "write: standard output is closed")],
+)
+def test_a_closed_standard_stream_is_named(capsys, monkeypatch, stream, cause):
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, stream, None)
+        assert main(["check", "-"]) == 2
+
+    assert capsys.readouterr().err == f"acp-schema: cannot {cause}\n"
+
+
 def test_bad_lines_are_escaped_and_do_not_end_the_check(check):
     stream = b"\x1b[31mhello\n" + b"x" * (33 * 2**20) + b"\n" + line(id=1, method="\x1b[2J") + b"\xff"
     status, findings = check(stream)
@@ -155,7 +174,7 @@ def test_only_a_terminal_gets_a_progress_bar(tmp_path, capsys, monkeypatch, is_t
 
 
 def test_an_unreadable_file_is_named_and_the_others_are_checked(tmp_path, capsys):
-    (tmp_path / "stream").write_bytes(b"42\n")
+    (tmp_path / "stream").write_bytes(b"42\n" + ENDED)
 
     assert main(["check", str(tmp_path / "missing"), str(tmp_path), str(tmp_path / "stream")]) == 2
     output = capsys.readouterr()
@@ -164,7 +183,15 @@ def test_an_unreadable_file_is_named_and_the_others_are_checked(tmp_path, capsys
 
 
 @pytest.mark.parametrize(
-    "arguments", [[], ["check"], ["schema", "--protocol", "3"], ["--features", "x", "schema"]]
+    "arguments",
+    [
+        [],
+        ["check"],
+        ["record", "--output", "log", "--"],
+        ["record", "--", "agent"],
+        ["schema", "--protocol", "3"],
+        ["--features", "x", "schema"],
+    ],
 )
 def test_misuse_exits_with_2(arguments):
     with pytest.raises(SystemExit, match="2"):

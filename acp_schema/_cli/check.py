@@ -1,76 +1,118 @@
 """`acp-schema check`: feeds files to the checker, and prints what it finds as it goes."""
 
+import errno
 import json
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
+from tempfile import SpooledTemporaryFile
 from typing import BinaryIO
 
+import attrs
+
 from acp_schema._cli.checker import Checker, Finding
+from acp_schema._cli.forms import BARE_LINES, Log, NoMessage
 from acp_schema._cli.progress import Progress
-from acp_schema._connection.lines import DEFAULT_LINE_LIMIT
+from acp_schema._cli.source import Source
+from acp_schema._json.positions import BrokenDocument
 
-# Enough of any line to tell whether it is past the limit, which counts neither a BOM nor the ending.
-_LONGEST_READ = DEFAULT_LINE_LIMIT + 16
+_SPOOLED_IN_MEMORY = 8 * 1024 * 1024
 
 
-def check_files(
-    names: Sequence[str], features: frozenset[str], version: int, *, as_json: bool
-) -> dict[str, int]:
+@attrs.define
+class Summary:
+    files: int = 0
+    messages: int = 0
+    faults: int = 0
+    notes: int = 0
+    unreadable: int = 0
+    skipped: int = 0
+    forms: list[str] = attrs.Factory(list)
+
+    def __str__(self) -> str:
+        parts = [
+            f"{_counted(self.faults, 'fault')} and {_counted(self.notes, 'note')} "
+            f"in {_counted(self.messages, 'message')}, {_counted(self.files, 'file')}"
+        ]
+        if set(self.forms) - {BARE_LINES}:
+            parts.append(f"read as {', '.join(self.forms)}")
+        if self.skipped:
+            parts.append(f"skipped {_counted(self.skipped, 'record')} with no message")
+        if self.unreadable:
+            parts.append(f"{self.unreadable} could not be read")
+        return "; ".join(parts)
+
+
+def check_files(names: Sequence[str], features: frozenset[str], version: int, *, as_json: bool) -> Summary:
     """Print the findings and a summary, and return the summary."""
-    summary = dict.fromkeys(("files", "messages", "faults", "notes", "unreadable"), 0)
+    summary = Summary()
     if as_json:
         print('{"findings":[', end="")
     for name in names:
         checker = Checker(features, version)
         shown = "<stdin>" if name == "-" else name if name.isprintable() else ascii(name)
-        for finding in _findings(name, checker):
-            if isinstance(finding, OSError):
-                print(f"acp-schema: cannot read {shown}: {finding.strerror}", file=sys.stderr)
-                summary["unreadable"] += 1
+        for finding in _findings(name, checker, summary):
+            if isinstance(finding, str):
+                print(f"acp-schema: cannot read {shown}: {finding}", file=sys.stderr)
+                summary.unreadable += 1
                 break
             if as_json:
-                comma = "," if summary["faults"] or summary["notes"] else ""
+                comma = "," if summary.faults or summary.notes else ""
                 print(comma + json.dumps({"file": shown} | finding._asdict()), end="")
             else:
                 print(f"{shown}:{finding.line}: {finding.kind}: {finding.path}: {finding.cause}")
-            summary[f"{finding.kind}s"] += 1
+            summary.faults += finding.kind == "fault"
+            summary.notes += finding.kind == "note"
         else:
-            summary["files"] += 1
-        summary["messages"] += checker.messages
-    print(f'],"summary":{json.dumps(summary)}}}' if as_json else _sentence(summary))
+            summary.files += 1
+        summary.messages += checker.messages
+    if as_json:
+        print(f'],"summary":{json.dumps(attrs.asdict(summary))}}}')
+    elif summary.files or summary.messages:  # Otherwise the causes are all that there is to say.
+        print(summary)
     return summary
 
 
-def _findings(name: str, checker: Checker) -> Iterator[Finding | OSError]:
-    """A failure to read is the last item, which keeps it apart from a failure to print."""
+def _findings(name: str, checker: Checker, summary: Summary) -> Iterator[Finding | str]:
+    """The cause of a failure to read is the last item, which keeps it apart from a failure to print."""
     try:
-        source = nullcontext(sys.stdin.buffer) if name == "-" else open(name, "rb")  # noqa: SIM115
-        with source as file, Progress(file) as progress:
-            for number, line in enumerate(_lines(file), 1):
-                for finding in checker.check(number, line):
-                    progress.hide()
-                    yield finding
-                progress.advance(len(line))
+        with (
+            _opened(name) as file,
+            Progress(file) as progress,
+            SpooledTemporaryFile(_SPOOLED_IN_MEMORY) as spool,
+        ):
+            log = Log(Source(file, spool, progress.advance))
+            for finding in _findings_in(log, checker):
+                progress.hide()
+                yield finding
     except OSError as error:
-        yield error
+        yield error.strerror or str(error)
+    except NoMessage as cause:
+        yield str(cause)
     else:
-        yield from checker.finish()
+        summary.skipped += log.skipped
+        if log.form not in summary.forms:
+            summary.forms.append(log.form)
 
 
-def _lines(file: BinaryIO) -> Iterator[bytes]:
-    while line := file.readline(_LONGEST_READ):
-        rest = line
-        while rest and not rest.endswith(b"\n"):
-            rest = file.readline(_LONGEST_READ)
-        yield line if rest is line else line + b"\n"
+def _findings_in(log: Log, checker: Checker) -> Iterator[Finding]:
+    try:
+        for entry in log.entries:
+            yield from checker.check(*entry)
+    except BrokenDocument as broken:
+        yield Finding(broken.line, "fault", "$", broken.reason)
+    if not checker.messages:
+        raise NoMessage("it holds only blank lines")
+    yield from checker.finish()
 
 
-def _sentence(summary: dict[str, int]) -> str:
-    def counted(plural: str) -> str:
-        return f"{summary[plural]:,} {plural[:-1] if summary[plural] == 1 else plural}"
+def _opened(name: str) -> AbstractContextManager[BinaryIO]:
+    if name != "-":
+        return open(name, "rb")
+    if sys.stdin is None:
+        raise OSError(errno.EBADF, "it is closed")
+    return nullcontext(sys.stdin.buffer)
 
-    unreadable = f"; {summary['unreadable']} could not be read" if summary["unreadable"] else ""
-    return (
-        f"{counted('faults')} and {counted('notes')} in {counted('messages')}, {counted('files')}{unreadable}"
-    )
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

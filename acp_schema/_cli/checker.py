@@ -8,17 +8,19 @@ from collections.abc import Generator, Iterator
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+import attrs
+
+from acp_schema._cli.directions import OTHER_SIDE
 from acp_schema._cli.ledger import Asked, Ledger
 from acp_schema._cli.observer import Observer, Reading, codec_for
 from acp_schema._codec.codec import routes_of
 from acp_schema._errors import FeatureError
 from acp_schema._faults import quote
 from acp_schema._model.features import FLAGS, PROTOCOL_V2, UMBRELLA
-from acp_schema._model.messages import ErrorResponse, Id, Invalid, Message, Request, Response
+from acp_schema._model.messages import ErrorResponse, Id, Invalid, Message, Notification, Request, Response
 from acp_schema._model.methods import HANDSHAKES
 
 _EVERY_FLAG = frozenset(FLAGS)
-_SENDERS = {"agent": "client", "client": "agent"}
 
 
 class Finding(NamedTuple):
@@ -38,7 +40,8 @@ class Checker:
         self._ledger = Ledger()
         self._first_handshake: int | None = None
 
-    def check(self, number: int, line: bytes) -> Iterator[Finding]:
+    def check(self, number: int, line: bytes, sender: str | None) -> Iterator[Finding]:
+        """`sender` is the side that the log names, if it names one."""
         reading = self._full.read(line, self._version)
         message, answers = reading.message, None
         if message is None:
@@ -47,9 +50,14 @@ class Checker:
         if isinstance(message, Response | ErrorResponse) or (
             type(message) is Invalid and message.is_response
         ):
-            reading, answers = yield from self._pair(number, line, message.id, reading)
+            reading, answers = yield from self._pair(number, line, message.id, reading, sender)
         elif type(message) is Request or (type(message) is Invalid and message.id is not None):
-            yield from self._open(number, message.id, message.method or "")
+            yield from self._open(number, message.id, message.method or "", sender)
+        if isinstance(message, Request | Notification) and sender:
+            proper = _proper_sender(message.method, type(message) is Request, reading.version)
+            if proper not in (None, sender):
+                cause = f"the {sender} sent {quote(message.method)}, which only the {proper} may send"
+                yield Finding(number, "fault", "$.method", cause)
         if isinstance(reading.message, Invalid):
             yield self._refusal(number, line, reading.message, answers)
         elif reading.message is not None:
@@ -63,9 +71,8 @@ class Checker:
     def finish(self) -> Iterator[Finding]:
         return map(_unanswered, self._ledger.unanswered())
 
-    def _open(self, number: int, id: Id, method: str) -> Iterator[Finding]:
-        route = routes_of(codec_for(self._version, _EVERY_FLAG)).find(method, True)
-        sender = _SENDERS.get(route.side) if route else None
+    def _open(self, number: int, id: Id, method: str, sender: str | None) -> Iterator[Finding]:
+        sender = sender or _proper_sender(method, True, self._version)
         yield from map(_unanswered, self._ledger.add(id, Asked(number, sender, method)))
         if method in HANDSHAKES:
             if self._first_handshake is not None:
@@ -74,12 +81,13 @@ class Checker:
             self._first_handshake = self._first_handshake or number
 
     def _pair(
-        self, number: int, line: bytes, id: Id, alone: Reading
+        self, number: int, line: bytes, id: Id, alone: Reading, sender: str | None
     ) -> Generator[Finding, None, tuple[Reading, tuple[Id, str] | None]]:
         """Read an answer again, as that of the request which it fits best."""
         readings = {
             request: self._full.read(line, self._version, (id, request.method))
             for request in self._ledger.waiting_for(id)
+            if sender is None or request.sender != sender
         }
         if readings:
             request = max(readings, key=lambda request: _fit(request, readings[request]))
@@ -127,6 +135,11 @@ class Checker:
                 features |= {error.flags[0]}
 
 
+def _proper_sender(method: str, is_request: bool, version: int) -> str | None:
+    route = routes_of(codec_for(version, _EVERY_FLAG)).find(method, is_request)
+    return OTHER_SIDE.get(route.side) if route else None
+
+
 def _unanswered(request: Asked) -> Finding:
     whose = f"the {request.sender}'s" if request.sender else "the"
     return Finding(request.line, "note", "$.id", f"{whose} request {quote(request.method)} is not answered")
@@ -137,6 +150,7 @@ def _fit(request: Asked, reading: Reading) -> tuple[bool, bool, int]:
     message = reading.message
     if not isinstance(message, Response):
         return False, False, 0
-    if request.sender is None:
+    # A method that the version in force lacks has no result type.
+    if request.sender is None or not attrs.has(type(message.result)):
         return True, False, 0
     return True, True, len(codec_for(reading.version, _EVERY_FLAG).unstructure(message.result))

@@ -14,7 +14,7 @@ _LONGEST_KEPT = 100
 class Asked(NamedTuple):
     line: int
     sender: str | None
-    """`None` where the method does not tell, as for an extension."""
+    """`None` where neither the log nor the method tells, as for an extension."""
     method: str
 
 

@@ -1,4 +1,7 @@
-"""The arguments and the exit status."""
+"""The arguments and the exit status.
+
+Each command is imported when it runs, since an editor waits for `record` to start.
+"""
 
 import argparse
 import io
@@ -8,14 +11,19 @@ import sys
 from collections.abc import Sequence
 
 import acp_schema
-from acp_schema._cli.check import check_files
-from acp_schema._cli.features import describe_features
-from acp_schema._cli.observer import codec_for
 from acp_schema._errors import FeatureError
 from acp_schema._model.features import ENVIRONMENT_VARIABLE, resolve_features
 
 MISUSE = 2
 INTERRUPTED = 130
+
+
+class _ShowVersion(argparse.Action):
+    """The stock action would have every run read the package's metadata."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        print(parser.prog, acp_schema.__version__)
+        parser.exit()
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -29,7 +37,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="acp-schema", description="Tools for the Agent Client Protocol.", parents=[shared]
     )
-    parser.add_argument("--version", action="version", version=f"%(prog)s {acp_schema.__version__}")
+    parser.add_argument("--version", action=_ShowVersion, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(dest="command", required=True)
 
     def command(name: str, summary: str, epilog: str | None = None) -> argparse.ArgumentParser:
@@ -38,10 +46,25 @@ def _parser() -> argparse.ArgumentParser:
     check = command(
         "check",
         "say what is wrong with a recorded stream",
-        "Exits with 0 when there is no fault, 1 when there is one, and 2 on misuse or an unreadable file.",
+        "Exits with 0 when there is no fault, 1 when there is one, "
+        "and 2 on misuse or a file that is unreadable or has no message.",
     )
-    check.add_argument("files", nargs="+", metavar="FILE", help="JSON lines of one or both directions, or -")
+    check.add_argument("files", nargs="+", metavar="FILE", help="a log of one or both directions, or -")
     check.add_argument("--json", action="store_true", help="print one JSON object, for scripts")
+    summary = "run an agent, and log what passes between it and its client"
+    record = commands.add_parser(
+        "record",
+        help=summary,
+        description=summary,
+        usage="%(prog)s --output FILE -- COMMAND...",
+        epilog="Exits with the agent's status.",
+    )
+    record.add_argument(
+        "--output", required=True, metavar="FILE", help="the log; if it exists, a numbered one beside it"
+    )
+    record.add_argument(
+        "agent", nargs=argparse.REMAINDER, metavar="COMMAND", help="the agent and its arguments"
+    )
     schema = command("schema", "print a build's JSON Schema")
     for subparser, meaning in ((check, "the version until `initialize` tells"), (schema, "the version")):
         subparser.add_argument(
@@ -52,12 +75,24 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if sys.stderr is None:  # It is closed, and `print` would turn to standard output.
+        sys.stderr = io.StringIO()
     parser = _parser()
     arguments = parser.parse_args(argv)
+    if arguments.command == "record":
+        from acp_schema._cli.record import record
+
+        agent = arguments.agent[1:] if arguments.agent[:1] == ["--"] else arguments.agent
+        if not agent:
+            parser.error("record needs the agent's command, after --")
+        return record(agent, arguments.output)
     try:
         features = resolve_features(getattr(arguments, "features", None))
     except FeatureError as error:
         parser.error(str(error))
+    if sys.stdout is None:
+        print("acp-schema: cannot write: standard output is closed", file=sys.stderr)
+        return MISUSE
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(
             errors="backslashreplace"
@@ -78,11 +113,17 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _run(arguments: argparse.Namespace, features: frozenset[str]) -> int:
     if arguments.command == "check":
+        from acp_schema._cli.check import check_files
+
         summary = check_files(arguments.files, features, arguments.protocol, as_json=arguments.json)
-        return MISUSE if summary["unreadable"] else min(summary["faults"], 1)
+        return MISUSE if summary.unreadable else min(summary.faults, 1)
     if arguments.command == "schema":
+        from acp_schema._cli.observer import codec_for
+
         schema = codec_for(arguments.protocol, features).json_schema()
         print(json.dumps(schema, indent=2))
     else:
+        from acp_schema._cli.features import describe_features
+
         print(*describe_features(features), sep="\n")
     return 0
