@@ -162,6 +162,16 @@ def test_a_finding_in_an_indented_document_is_on_the_line_where_its_message_star
     assert result.skipped == 1
 
 
+def test_a_document_may_have_comments_and_a_fence(check):
+    assert check(f"```json\n// From Monday\n[\n  # [1]\n  {BAD}\n]\n```\n").findings == [f"5 {FAULT}"]
+
+
+def test_a_log_that_starts_within_a_record_keeps_its_form(check):
+    result = check(each('{"at": "noon", "frame": %s}')([SAY] * 9)[8:])
+
+    assert (result.places, result.forms) == (["1 fault"], ["wrapped messages"])
+
+
 def test_a_document_on_one_line_is_read(check):
     assert check(f'{{"items":[{SAY},{BAD}]}}').findings == [f"1 {FAULT}"]
 

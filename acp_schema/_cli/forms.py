@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from acp_schema._cli import recording
 from acp_schema._cli.source import Source, numbered_lines
-from acp_schema._cli.unwrapping import Found, Kind, Unwrapper, is_json
+from acp_schema._cli.unwrapping import COMMENT_MARKS, Found, Kind, Unwrapper, is_json
 from acp_schema._connection.lines import DEFAULT_LINE_LIMIT, as_line, content_of
 from acp_schema._faults import quote
 from acp_schema._json.positions import BrokenDocument, Item, items_of, members_of
@@ -48,33 +48,34 @@ class Log:
         self.form, self.entries = self._open()
 
     def _open(self) -> tuple[str, Iterator[Entry]]:
-        lines = numbered_lines(self._source.preview(), _GLIMPSE)
-        number, first = next(lines, (0, b""))
-        if not first:
-            raise NoMessage("it is empty")
+        lines = numbered_lines(_without_comments(self._source.preview()), _GLIMPSE)
+        _, first = next(lines, (0, b""))
         if recording.starts_log(first):
             return "a log of acp-schema record", self._recorded()
         if _may_start_document(first, lines) and (kind := self._kind_of_items()):
             return f"a JSON document of {kind} messages", self._items()
-        kind = self._kind_of_lines(f"line {number} is {quote(content_of(first))}")
+        kind = self._kind_of_lines()
         if kind == "bare":
             return BARE_LINES, (Entry(*line) for line in numbered_lines(self._source.read(), _LONGEST_LINE))
         lines = numbered_lines(self._source.read(), _LONGEST_RECORD)
         return f"{kind} messages", chain.from_iterable(self._in_line(*line) for line in lines)
 
-    def _kind_of_lines(self, example: str) -> Kind:
+    def _kind_of_lines(self) -> Kind:
         votes: Counter[Kind] = Counter()
-        is_text, has_broken = True, False
-        for _, line in numbered_lines(self._source.preview(), _LONGEST_RECORD):
+        is_text, has_broken, example = True, False, ""
+        for number, line in numbered_lines(self._source.preview(), _LONGEST_RECORD):
             found = self._unwrapper.messages_in(content_of(line))
             votes.update(each.kind for each in found if each.is_sure)
-            if votes.total() >= _SAMPLE or votes.keys() == {"bare"}:
+            if votes.total() >= _SAMPLE or (votes.keys() == {"bare"} and line.startswith(b"{")):
                 break
+            example = example or f"line {number} is {quote(content_of(line))}"
             has_broken = has_broken or bool(found)
             is_text = is_text and _is_text(line)
         if votes:
             bare = votes.pop("bare", 0)
             return "bare" if bare * _BARE_WEIGHT >= votes.total() else votes.most_common(1)[0][0]
+        if not example:
+            raise NoMessage("it is empty")
         if not is_text:
             raise NoMessage("it is not UTF-8 text; if it is UTF-16 or compressed, convert it first")
         if not has_broken:
@@ -84,7 +85,7 @@ class Log:
     def _kind_of_items(self) -> Kind | None:
         votes: Counter[Kind] = Counter()
         with suppress(BrokenDocument):
-            for item in items_of(self._source.preview(), _LONGEST_RECORD):
+            for item in items_of(_without_comments(self._source.preview()), _LONGEST_RECORD):
                 if is_json(item.text):
                     votes.update(found.kind for _, found in self._in_item(item) if found.is_sure)
                 if votes.total() >= _SAMPLE:
@@ -104,7 +105,7 @@ class Log:
     def _items(self) -> Iterator[Entry]:
         """The items of a list that has no message, such as a command's arguments, are no records."""
         current, has_messages, empty = 0, False, 0
-        for item in items_of(self._source.read(), _LONGEST_RECORD):
+        for item in items_of(_without_comments(self._source.read()), _LONGEST_RECORD):
             if item.list_number != current:
                 current, has_messages, empty = item.list_number, False, 0
             found = self._in_item(item)
@@ -138,6 +139,16 @@ def _may_start_document(first: bytes, others: Iterable[object]) -> bool:
     except BrokenDocument as broken:
         return broken.is_open
     return not any(others)
+
+
+def _without_comments(pieces: Iterable[bytes]) -> Iterator[bytes]:
+    """Blanks the lines of comment, with which no line of JSON can be confused."""
+    starts_line, is_comment = True, False
+    for piece in pieces:
+        if starts_line:
+            is_comment = piece.lstrip().startswith(COMMENT_MARKS)
+        starts_line = piece.endswith(b"\n")
+        yield b"\n" * starts_line if is_comment else piece
 
 
 def _is_text(line: bytes) -> bool:

@@ -9,6 +9,7 @@ import json
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 
 import acp_schema
 from acp_schema._errors import FeatureError
@@ -104,7 +105,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         return INTERRUPTED
     except OSError as error:
         if not isinstance(error, BrokenPipeError):  # That is normal under `head`.
-            print(f"acp-schema: cannot write: {error.strerror}", file=sys.stderr)
+            with suppress(OSError):  # It may be standard error that has failed.
+                print(f"acp-schema: cannot write: {error.strerror}", file=sys.stderr)
         # Python would complain again as it flushes on exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return MISUSE

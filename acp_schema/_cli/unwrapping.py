@@ -20,6 +20,8 @@ Kind: TypeAlias = Literal["bare", "wrapped", "quoted", "prefixed"]
 _Place: TypeAlias = tuple[str | None, ...]
 """The keys that lead to a value. `None` stands for a prefix."""
 
+COMMENT_MARKS = (b"#", b"//", b"```")
+
 _ENVELOPE = frozenset(("id", "method", "params", "result", "error"))
 _OBJECT_START = re.compile(rb'\{\s*+"')
 _PAYLOAD_START = re.compile(rb'\{\s*+"|"\{\\"|\[\s*+\{\s*+"')
@@ -57,7 +59,7 @@ class Unwrapper:
         elif (string := string_in(text)) is not None:
             inner = self._in_text(as_line(string).strip(), place, direction)
             return [_within(each, "quoted")._replace(offset=0) for each in inner]
-        elif text.startswith((b"#", b"//")):
+        elif text.startswith(COMMENT_MARKS):
             found = []
         else:
             found = self._behind_prefix(text, place, direction)
