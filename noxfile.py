@@ -1,6 +1,7 @@
 """`nox` runs every check that needs only Python. The other sessions run when they are named."""
 
 import shutil
+import sys
 import tarfile
 from pathlib import Path
 
@@ -20,13 +21,30 @@ BUILDS = {
 }
 
 
+FULLEST = "unstable_v2"
+FLAG_TESTS = [
+    f"tests/test_{topic}.py"
+    for topic in (
+        "connection",
+        "features",
+        "keep_unknown",
+        "round_trip",
+        "schema",
+        "system_prompt",
+        "wire_forms",
+    )
+]
+OTHER_PYTHONS = [it for it in nox.project.python_versions(PROJECT) if it != "{}.{}".format(*sys.version_info)]
+
+
 def install(session: nox.Session, *groups: str, extra: list[str] | None = None) -> None:
     session.install(".", *nox.project.dependency_groups(PROJECT, *groups), *(extra or []))
 
 
-def run_tests(session: nox.Session, build: str, extra: list[str] | None = None) -> None:
+def run_tests(session: nox.Session, build: str, *selection: str, extra: list[str] | None = None) -> None:
     install(session, "tests", extra=extra)
-    session.run("pytest", "--numprocesses=auto", *session.posargs, env={"ACP_SCHEMA_FEATURES": BUILDS[build]})
+    environment = {"ACP_SCHEMA_FEATURES": BUILDS[build]}
+    session.run("pytest", "--numprocesses=auto", *(session.posargs or selection), env=environment)
 
 
 @nox.session
@@ -36,6 +54,7 @@ def lint(session: nox.Session) -> None:
     session.run("ruff", "check")
     session.run("ruff", "format", "--check")
     session.run("codespell")
+    session.run("lint-imports", "--no-logo", "--no-cache")
 
 
 @nox.session
@@ -50,21 +69,21 @@ def typing(session: nox.Session) -> None:
 @nox.session
 @nox.parametrize("build", list(BUILDS), ids=list(BUILDS))
 def tests(session: nox.Session, build: str) -> None:
-    """The tests, against the installed package, for one feature set."""
-    run_tests(session, build)
+    """The tests, against the installed package, for one feature set. What no flag affects runs once."""
+    run_tests(session, build, *([] if build == FULLEST else FLAG_TESTS))
 
 
-@nox.session(python=nox.project.python_versions(PROJECT))
+@nox.session(python=OTHER_PYTHONS)
 def pythons(session: nox.Session) -> None:
-    """The fullest build on each supported Python that is installed."""
-    run_tests(session, "unstable_v2")
+    """The fullest build on each other supported Python that is installed."""
+    run_tests(session, FULLEST)
 
 
 @nox.session
 def oldest(session: nox.Session) -> None:
     """The fullest build on the oldest dependencies that we allow."""
     pins = [requirement.replace(">=", "==") for requirement in PROJECT["project"]["dependencies"]]
-    run_tests(session, "unstable_v2", pins)
+    run_tests(session, FULLEST, extra=pins)
 
 
 @nox.session

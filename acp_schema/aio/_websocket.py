@@ -31,9 +31,10 @@ async def connect(
     A redirect counts as a refusal, so `headers` go to no other server.
     """
     try:
-        from acp_schema.aio._websocket_link import FrameLink
+        import websockets  # noqa: F401
     except ImportError:
         raise UsageError("aio.connect needs the websockets package: install acp-schema[websocket]") from None
+    from acp_schema.aio._websocket_link import FrameLink
 
     link = FrameLink(url, options.get("max_line_bytes", DEFAULT_LINE_LIMIT), options.get("grace", GRACE))
     endpoint = Endpoint(link, handlers, codec, "client", options)

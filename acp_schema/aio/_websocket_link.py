@@ -1,4 +1,4 @@
-"""A client's link over the sans-IO layer of `websockets`, which no other module imports.
+"""A client's link over the sans-IO layer of `websockets`.
 
 That package's own client follows redirects with the caller's headers, can wait for ever to close on a server
 that is not reading, and hands over messages one by one. Here one read or write carries many.
