@@ -149,5 +149,5 @@ def fuzz(session: nox.Session) -> None:
 @nox.session(default=False)
 def benchmarks(session: nox.Session) -> None:
     """Time every contender in one run. `-- --help` lists the options."""
-    install(session, "benchmarks")
+    install(session, "benchmarks", extra=["psutil", "starlette", "uvicorn", "websockets"])
     session.run("python", "benchmarks/run.py", *session.posargs)

@@ -36,7 +36,7 @@ class Workload:
 class Author:
     """Makes up payloads. The same seed gives like messages in both versions."""
 
-    def __init__(self, version: int, seed: int) -> None:
+    def __init__(self, version: int, seed: int = 1) -> None:
         self.version = version
         self.random = random.Random(seed)
 
@@ -45,6 +45,10 @@ class Author:
 
     def words(self, low: int, high: int) -> str:
         return " ".join(self.random.choices(WORDS, k=self.random.randint(low, high)))
+
+    def tokens(self, count: int) -> list[str]:
+        """Pieces of one to three words, as a model streams them. Some need escapes, or are not ASCII."""
+        return [f" {self.words(1, 3)}" for _ in range(count)]
 
     def text(self, size: int) -> dict[str, Any]:
         return {"type": "text", "text": self.words(size, size)[:size]}
