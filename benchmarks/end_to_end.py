@@ -1,40 +1,62 @@
 """The rows that time a client and its agent, in two processes. `peers/jobs.py` says what each job does."""
 
 import json
+import math
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
+from functools import partial
 from statistics import quantiles
-from typing import Any
 
 import psutil
-from processes import clients, race
+import recordings
+from processes import Job, clients, race
 from report import OURS, PYTHON, TYPESCRIPT, Row, line, verdict
 from timing import Run, medians
-from workloads import Author
+from workloads import Author, Workload
 
 ROUNDS = 5
 MOST_GROWTH = 2**20
 
 
 def token_file(run: Run, size: int | None = None) -> str:
-    author = Author(1)
+    author = Author()
     tokens = [author.text(size)["text"] for _ in range(101)] if size else author.tokens(4999)
     path = run.folder / f"tokens-{size}.json"
     path.write_text(json.dumps(tokens))
     return str(path)
 
 
-def stream(tokens: str, count: int, sessions: int = 1, turns: int = 1) -> dict[str, Any]:
+def stream(tokens: str, count: int, sessions: int = 1, turns: int = 1) -> Job:
     return {"do": "stream", "tokens": tokens, "count": count, "sessions": sessions, "turns": turns}
 
 
 def tokens(run: Run) -> Iterator[Row]:
+    def job(version: int, sessions: int, number: int, name: str) -> Job:
+        total = run.size(64_000) // (10 if (name, version) == (PYTHON, 2) else 1)
+        return stream(token_file(run), total // sessions, sessions)
+
     for version in (1, 2):
         with clients(run, PYTHON, TYPESCRIPT, version=version) as contenders:
             for sessions, name in ((1, "one session"), (64, "64 sessions")):
-                job = stream(token_file(run), run.size(64_000) // sessions, sessions)
-                times = medians(race(contenders, run.rounds(ROUNDS), job))
+                times = medians(race(contenders, run.rounds(ROUNDS), partial(job, version, sessions)))
                 yield Row(f"A token on pipes, v{version}, {name}", times, {PYTHON: 20, TYPESCRIPT: 8})
+    run.note("The Python SDK's experimental v2 is so much slower that it gets a tenth as many tokens.")
+
+
+def replay(run: Run) -> Iterator[Row]:
+    def job(recording: Workload, number: int, name: str) -> Job:
+        """Enough copies for the turn's own cost not to count, each under ids that are new to the agent."""
+        copies = math.ceil(run.size(3000) / len(recording.lines))
+        path = run.folder / "replay.jsonl"
+        path.write_bytes(b"".join(b"".join(recording.renamed(number * copies + it)) for it in range(copies)))
+        return {"do": "replay", "path": str(path)}
+
+    with clients(run, PYTHON) as contenders:
+
+        def time(recording: Workload) -> dict[str, float]:
+            return medians(race(contenders, run.rounds(ROUNDS), partial(job, recording)))
+
+        yield from recordings.rows(run, "An update replayed on pipes", time, {PYTHON: 10}, halves_only=True)
 
 
 def sizes(run: Run) -> Iterator[Row]:
@@ -100,7 +122,7 @@ def latency(run: Run) -> Iterator[Row]:
     )
 
 
-def growth(run: Run, version: int, job: dict[str, Any]) -> int:
+def growth(run: Run, version: int, job: Job) -> int:
     """By how much either process's peak in the last quarter of a job exceeds that in its second."""
     with clients(run, version=version) as contenders, ThreadPoolExecutor(1) as pool:
         contenders[OURS].do(job | {"turns": 1, "count": 1})

@@ -1,9 +1,12 @@
-"""Large free-form JSON through `receive` and `send`, against `json.loads`, in time and in peak memory."""
+"""Large free-form JSON through `receive` and `send`, against the standard library, in time and in peak memory."""
 
 import gc
 import json
 import time
 import tracemalloc
+
+from report import OURS, Row
+from timing import apart, medians
 
 from acp_schema import Codec, Connection, v1
 
@@ -22,13 +25,10 @@ LINE = START + b'{"sessionUpdate":"tool_call_update","toolCallId":"c","rawOutput
 
 
 def seconds(work):
-    def once():
-        gc.collect()
-        start = time.perf_counter()
-        _result = work()  # Freed after the clock has stopped.
-        return time.perf_counter() - start
-
-    return min(once() for _ in range(3))
+    gc.collect()
+    start = time.perf_counter()
+    _result = work()  # Freed after the clock has stopped.
+    return time.perf_counter() - start
 
 
 def peak(work):
@@ -39,17 +39,24 @@ def peak(work):
     return found
 
 
-def ratios(line):
+def measure(item, size, rounds):
+    line = LINE % b",".join([item] * (size // (len(item) + 1) + 1))
     client = Connection(Codec(v1, features=[]), side="client")
-    parsing, receiving = seconds(lambda: json.loads(line)), seconds(lambda: client.receive(line))
-    memory = peak(lambda: client.receive(line)) / peak(lambda: json.loads(line))
-    [message] = client.receive(line)
-    return receiving / parsing, memory, seconds(lambda: client.send(message)) / parsing
+    [message], plain = client.receive(line), json.loads(line)
+    reading = {OURS: lambda: client.receive(line), "json.loads": lambda: json.loads(line)}
+    writing = {OURS: lambda: client.send(message), "json.dumps": lambda: json.dumps(plain)}
+
+    def race(works):
+        passes = [{name: seconds(work) for name, work in works.items()} for _ in range(rounds)]
+        return medians({name: [times[name] for times in passes] for name in works})
+
+    return race(reading), race(writing), peak(reading[OURS]) / peak(reading["json.loads"])
 
 
-if __name__ == "__main__":
-    print("| Over json.loads | MiB | receive: time | receive: memory | send: time |\n|---|--:|--:|--:|--:|")
+def rows(run):
     for name, item in ITEMS.items():
-        for mebibytes in (1, 8):
-            line = LINE % b",".join([item] * (mebibytes * 2**20 // (len(item) + 1) + 1))
-            print(f"| {name} | {mebibytes} |", *(f"{ratio:.1f} |" for ratio in ratios(line)))
+        size = run.size(4_000_000)
+        reading, writing, memory = apart(measure, item, size, run.rounds(3))
+        work = f"{size / 1e6:g} MB of {name}"
+        yield Row(f"{work}: `receive`, in {memory:.1f} times the memory", reading)
+        yield Row(f"{work}: `send`", writing)

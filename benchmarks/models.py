@@ -7,7 +7,6 @@ have their wire names, since that is fastest, and the models check types and not
 from functools import cache
 from typing import Annotated, Any, Literal, Union
 
-import attrs
 import msgspec
 import pydantic
 
@@ -41,21 +40,9 @@ class Pydantic:
         return Annotated[Union[members], pydantic.Field(discriminator=key)]  # noqa: UP007
 
 
-class Cattrs:
-    @staticmethod
-    def model(name: str, required: Fields, optional: Fields, tag: tuple[str, str] | None) -> Any:
-        fields = {key: attrs.field(type=kind) for key, kind in required.items()}
-        fields |= {key: attrs.field(type=kind | None, default=None) for key, kind in optional.items()}
-        if tag:
-            fields[tag[0]] = attrs.field(type=Literal[tag[1]], kw_only=True)
-        return attrs.make_class(name, fields, slots=True)
-
-    union = Msgspec.union
-
-
 @cache
-def declare(library: Any, version: int) -> dict[str, Any]:
-    """The payload of each method, and the parts of a text chunk."""
+def declare(library: Any) -> dict[str, Any]:
+    """The params of each method, in v1."""
 
     def model(name: str, required: Fields, tag: tuple[str, str] | None = None, /, **optional: Any) -> Any:
         return library.model(name, required, optional | {"_meta": dict[str, Any]}, tag)
@@ -105,29 +92,15 @@ def declare(library: Any, version: int) -> dict[str, Any]:
             "usage_update", {"used": int, "size": int}, cost=model("Cost", {"amount": float, "currency": str})
         ),
     )
-    info = model("Info", {"name": str, "version": str}, title=str)
-    if version == 1:
-        files = model("Files", {}, readTextFile=bool, writeTextFile=bool)
-        abilities = model("Abilities", {}, fs=files, terminal=bool, auth=model("Auth", {}, terminal=bool))
-        offer = model("Offer", {"protocolVersion": int}, clientInfo=info, clientCapabilities=abilities)
-    else:
-        abilities = model("Abilities", {}, auth=model("Auth", {}, terminal=model("Marker", {})))
-        offer = model("Offer", {"protocolVersion": int, "info": info}, capabilities=abilities)
-    prompt = model("SystemPrompt", {"mode": str, "content": list[block]})
-    session = model("Session", {"sessionId": str, "cwd": str}, title=str, updatedAt=str)
     return {
-        "text": text,
-        "chunk": chunks[0],
         "session/update": model("Update", {"sessionId": str, "update": updates}),
-        "initialize": offer,
-        "session/new": model("New", {"cwd": str}, mcpServers=list[dict[str, Any]], systemPrompt=prompt),
         "session/prompt": model("Prompt", {"sessionId": str, "prompt": list[block]}),
-        "session/list": model("Listing", {"sessions": list[session]}, nextCursor=str),
+        "fs/read_text_file": model("Read", {"sessionId": str, "path": str}, line=int, limit=int),
     }
 
 
 @cache
 def envelope(library: Any, payload: Any, keys: tuple[str, ...]) -> Any:
     """A message with these keys. The rivals are told the method, which spares them finding it out."""
-    kinds = {"jsonrpc": Literal["2.0"], "id": int, "method": str, "params": payload, "result": payload}
+    kinds = {"jsonrpc": Literal["2.0"], "id": int, "method": str, "params": payload}
     return library.model("Message", {key: kinds[key] for key in keys if key in kinds}, {}, None)

@@ -13,14 +13,15 @@ from pathlib import Path
 from typing import Any
 
 from report import OURS, PYTHON, TYPESCRIPT
-from timing import Run, in_turn
+from timing import Run
 
 PEERS = Path(__file__).with_name("peers")
 TYPESCRIPT_SDK = "@agentclientprotocol/sdk@2.14.0"
+Job = dict[str, Any]
 
 
 class Client(subprocess.Popen[str]):
-    def do(self, job: dict[str, Any]) -> list[float]:
+    def do(self, job: Job) -> list[float]:
         print(json.dumps(job), file=self.stdin, flush=True)
         if not (answer := self.stdout.readline()):
             raise SystemExit(f"{self.args[1]} failed at {job}")
@@ -67,11 +68,12 @@ def clients(
 
 
 def race(
-    contenders: dict[str, Client], rounds: int, job: dict[str, Any] | Callable[[int], dict[str, Any]]
+    contenders: dict[str, Client], rounds: int, job: Job | Callable[[int, str], Job]
 ) -> dict[str, list[float]]:
-    """Every sample of each contender. `job` may be a function of the round's number."""
+    """Every sample of each contender. `job` may be a function of the round's number and the contender."""
     samples: dict[str, list[float]] = {name: [] for name in contenders}
-    for number, name in in_turn(contenders, rounds):
-        found = contenders[name].do(job(number) if callable(job) else job)
-        samples[name] += found if number else []
+    for number in range(rounds + 1):
+        for name, client in contenders.items():
+            found = client.do(job(number, name) if callable(job) else job)
+            samples[name] += found if number else []  # The first round loads and compiles code.
     return samples

@@ -1,9 +1,11 @@
-"""Times contenders in turns, so that a slow spell of the machine falls on all of them alike."""
+"""What the rows share: the settings of a run, and its statistics."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import geometric_mean, median
+from typing import Any
 
 
 @dataclass
@@ -28,10 +30,10 @@ class Run:
             self.notes.append(text)
 
 
-def in_turn(names: Iterable[str], rounds: int) -> Iterator[tuple[int, str]]:
-    """Each round's number with each name. Round 0 comes on top, to load code, and does not count."""
-    names = list(names)
-    return ((number, name) for number in range(rounds + 1) for name in names)
+def apart(function: Callable[..., Any], *arguments: Any) -> Any:
+    """Call in a new process. On a used heap inputs lie scattered, and a job can take thrice as long."""
+    with ProcessPoolExecutor(1) as pool:
+        return pool.submit(function, *arguments).result()
 
 
 def medians(samples: Mapping[str, Sequence[float]]) -> dict[str, float]:
