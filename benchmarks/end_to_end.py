@@ -32,7 +32,7 @@ def stream(tokens: str, count: int, sessions: int = 1, turns: int = 1) -> Job:
 
 def tokens(run: Run) -> Iterator[Row]:
     def job(version: int, sessions: int, number: int, name: str) -> Job:
-        total = run.size(64_000) // (10 if (name, version) == (PYTHON, 2) else 1)
+        total = run.size(48_000) // (10 if (name, version) == (PYTHON, 2) else 1)
         return stream(token_file(run), total // sessions, sessions)
 
     for version in (1, 2):
@@ -46,7 +46,7 @@ def tokens(run: Run) -> Iterator[Row]:
 def replay(run: Run) -> Iterator[Row]:
     def job(recording: Workload, number: int, name: str) -> Job:
         """Enough copies for the turn's own cost not to count, each under ids that are new to the agent."""
-        copies = math.ceil(run.size(3000) / len(recording.lines))
+        copies = math.ceil(run.size(2000) / len(recording.lines))
         path = run.folder / "replay.jsonl"
         path.write_bytes(b"".join(b"".join(recording.renamed(number * copies + it)) for it in range(copies)))
         return {"do": "replay", "path": str(path)}
@@ -61,7 +61,7 @@ def replay(run: Run) -> Iterator[Row]:
 
 def sizes(run: Run) -> Iterator[Row]:
     jobs = {
-        "A token in turns of 100": stream(token_file(run), 100, turns=run.size(100)),
+        "A token in turns of 100": stream(token_file(run), 100, turns=run.size(50)),
         "A chunk of 4 KB": stream(token_file(run, 4000), run.size(4000)),
     }
     with clients(run, PYTHON, TYPESCRIPT) as contenders:
@@ -73,7 +73,7 @@ def requests(run: Run) -> Iterator[Row]:
     with clients(run, PYTHON) as contenders:
         for work, count, in_flight, size, targets in (
             ("one at a time", 2000, 1, 100, {PYTHON: 2}),
-            ("64 in flight", 6400, 64, 100, {PYTHON: 5}),
+            ("64 in flight", 3200, 64, 100, {PYTHON: 5}),
             ("for a file of 100 KB", 200, 1, 100_000, {}),
         ):
             job = {"do": "requests", "count": run.size(count), "in_flight": in_flight, "size": size}
@@ -85,7 +85,7 @@ def requests(run: Run) -> Iterator[Row]:
 def websocket(run: Run) -> Iterator[Row]:
     with clients(run, PYTHON, transport="websocket") as contenders:
         for work, job, targets in (
-            ("A token", stream(token_file(run), run.size(20_000)), {PYTHON: 3}),
+            ("A token", stream(token_file(run), run.size(10_000)), {PYTHON: 3}),
             ("A chunk of 4 KB", stream(token_file(run, 4000), run.size(3000)), {}),
         ):
             yield Row(f"{work} over WebSocket", medians(race(contenders, run.rounds(ROUNDS), job)), targets)

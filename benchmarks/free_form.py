@@ -1,4 +1,4 @@
-"""Large free-form JSON through `receive` and `send`, against the standard library, in time and in peak memory."""
+"""Large free-form JSON through `receive` and `send`, against the standard library, in time and memory."""
 
 import gc
 import json

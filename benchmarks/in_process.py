@@ -33,15 +33,14 @@ def passes(
             lines = work.renamed(number)
             inputs = lines if direction == "receive" else [*map(kind(work).message, lines)]
             ready.append((kind.name, getattr(kind(work), direction), inputs))
-        gc.collect()
         gc.freeze()
-        for name, call, inputs in ready:
+        first = number % len(ready)  # Each goes first as often.
+        for name, call, inputs in ready[first:] + ready[:first]:
             began = perf_counter()
             for item in inputs:
                 call(item)
             seconds = perf_counter() - began
             samples[name] += [seconds / len(inputs)] if number else []  # The first round generates code.
-        gc.unfreeze()
     return medians(samples)
 
 
