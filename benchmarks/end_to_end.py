@@ -118,7 +118,7 @@ def latency(run: Run) -> Iterator[Row]:
             yield Row(f"{work}, 99th percentile", tails, targets)
     run.note(
         "A cancel is timed to the end of its turn at the client. For that row the SDKs' agents yield to the "
-        "event loop after each token, as their users must for a cancel to be served."
+        "event loop after each token, since they otherwise read a cancel only when the pipe is full."
     )
 
 

@@ -11,7 +11,7 @@ from report import OURS, PYDANTIC, PYTHON, Row
 from timing import Run, apart, medians
 from workloads import UPDATE, Author, Workload, workload
 
-import acp_schema
+from acp_schema import Transcript
 
 ROUNDS = 15
 READ_SIZE = 64 * 1024
@@ -76,7 +76,7 @@ def fold(total: int, rounds: int) -> dict[str, float]:
     text = "".join(it["update"]["content"]["text"] for it in payloads)
     samples: dict[str, list[float]] = {OURS: [], "decoding": []}
     for _ in range(rounds):
-        receive, transcript, decoding, applying = Ours(work).receive, acp_schema.Transcript(), 0.0, 0.0
+        receive, transcript, decoding, applying = Ours(work).receive, Transcript(), 0.0, 0.0
         for copy in range(copies):
             stream = b"".join(work.lines).replace(b'"messageId":"', b'"messageId":"%d-' % copy)
             for at in range(0, len(stream), READ_SIZE):
