@@ -75,6 +75,7 @@ def fold(total: int, rounds: int) -> dict[str, float]:
     work, copies = workload("chunks", UPDATE, payloads), total // len(payloads)
     text = "".join(it["update"]["content"]["text"] for it in payloads)
     samples: dict[str, list[float]] = {OURS: [], "decoding": []}
+    gc.disable()  # Its sweeps of this process's heap would fall on decoding, and flatter the transcript.
     for _ in range(rounds):
         receive, transcript, decoding, applying = Ours(work).receive, Transcript(), 0.0, 0.0
         for copy in range(copies):
