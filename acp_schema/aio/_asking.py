@@ -36,7 +36,7 @@ class Waiter:
         return self.worker is not None and self.worker.current is self._notification
 
     def release(self, outcome: object) -> None:
-        if self.holds_up_a_lane:  # It would wait for itself.
+        if not self._inbox.has_lanes or self.holds_up_a_lane:  # In the latter case it would wait for itself.
             return self.settle(outcome)
         # A lane that is waiting for the peer may be waiting for the very request that this caller serves.
         skip_asking = self.call is not None and self.call.is_running
@@ -61,7 +61,9 @@ class Requests:
         self._outbox = outbox
         self._calls = calls
         self._regulate = regulate
-        self._places = asyncio.Semaphore(MOST_IN_FLIGHT)
+        self._queued = 0
+        self._head_of_queue = asyncio.Lock()
+        self._has_room = asyncio.Event()
         self.open: dict[Any, Waiter] = {}
         self.closed: ConnectionClosed | None = None
 
@@ -70,14 +72,11 @@ class Requests:
 
     async def ask(self, params: Any, method: Any = None, *, announces_giving_up: bool = True) -> Any:
         # A fork names the old session, and its updates the new.
-        is_fork = hasattr(params, "cursor_id")
-        waiter = self.waiter(EVERY_SESSION if is_fork else session_of(params) or EVERY_SESSION)
-        if waiter.call or waiter.worker:  # All the places may be taken by requests that wait for this one.
-            return await self._ask(waiter, params, method, announces_giving_up)
-        async with self._places:
-            return await self._ask(waiter, params, method, announces_giving_up)
-
-    async def _ask(self, waiter: Waiter, params: Any, method: Any, announces_giving_up: bool) -> Any:
+        session_id = None if hasattr(params, "cursor_id") else session_of(params)
+        waiter = Waiter(self._inbox, self._calls, session_id or EVERY_SESSION)
+        # A handler's request takes no place, since all may be taken by requests that wait for it.
+        if (self._queued or len(self.open) >= MOST_IN_FLIGHT) and not (waiter.call or waiter.worker):
+            await self._wait_for_a_place()
         if closed := self.closed or self._outbox.closed:
             raise closed.again()
         id, line = self._connection.request(params, method)
@@ -87,7 +86,7 @@ class Requests:
             watcher.on_request(
                 id, method or routes_of(self._connection.codec).for_params(type(params), True).name
             )
-        self._outbox.add(line)
+        self._outbox.add_awaited(line)
         if worker:
             worker.is_asking += 1
             self._regulate()
@@ -101,6 +100,18 @@ class Requests:
                 worker.is_asking -= 1
             if watcher:
                 watcher.on_request_over(id)
+            if self._queued:
+                self._has_room.set()
+
+    async def _wait_for_a_place(self) -> None:
+        self._queued += 1
+        try:
+            async with self._head_of_queue:
+                while len(self.open) >= MOST_IN_FLIGHT:
+                    self._has_room.clear()
+                    await self._has_room.wait()
+        finally:
+            self._queued -= 1
 
     def withdraw(self, id: int, *, announce: bool, error: Exception | None = None) -> None:
         """Give up on a request, if it is still open. Its caller gets `error`, or is cancelled."""

@@ -84,6 +84,10 @@ class Inbox:
         """About how many bytes are waiting."""
         return self._in_lanes + len(self._queue) * self.message_weight
 
+    @property
+    def has_lanes(self) -> bool:
+        return bool(self._lanes)
+
     def running_handler(self) -> Worker | None:
         """The worker whose handler has led to this call, if it is still in one."""
         worker = _WORKER.get()
@@ -108,8 +112,6 @@ class Inbox:
         self, session_id: object, then: Callable[[], None], *, skip_asking: bool = False
     ) -> None:
         """Call `then` when the notifications so far have been handled: the session's, and those of none."""
-        if not self._lanes:
-            return then()
         keys = self._lanes if session_id is EVERY_SESSION else {session_id, None} & self._lanes.keys()
         workers = [self._lanes[key] for key in keys if not (skip_asking and self._lanes[key].is_asking)]
         left = len(workers) + 1

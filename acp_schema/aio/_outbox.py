@@ -13,6 +13,7 @@ from time import monotonic
 from acp_schema.aio._link import ConnectionClosed, Link
 
 _MOST_BYTES = 32 * 1024
+_MOST_AWAITED = 16
 _LONGEST_PASS = 0.001
 
 
@@ -42,9 +43,14 @@ class Outbox:
         self._open_pass()
         return must_wait or not self._room
 
+    def add_awaited(self, line: bytes) -> None:
+        """Send a request or an answer. Fewer of those are gathered, so that both ends work at once."""
+        self._room -= _MOST_BYTES // _MOST_AWAITED
+        self.add(line)
+
     def reply(self, line: bytes) -> None:
         """Send a line that the peer has called for, and that nobody can wait on."""
-        self.add(line)
+        self.add_awaited(line)
         if self._is_blocked:
             self.unread_replies += len(line)
 
