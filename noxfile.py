@@ -133,7 +133,7 @@ def drift(session: nox.Session) -> None:
 @nox.session(default=False)
 def interop(session: nox.Session) -> None:
     """`aio` against the official Python and TypeScript SDKs, and acpx. Needs Node.js and npm."""
-    install(session, "tests", "sdk", extra=["starlette"])  # The Python SDK's server is built on it.
+    install(session, "tests", "sdk")
     session.run("pytest", *sorted(map(str, Path("tests/interop").glob("check_*.py"))), *session.posargs)
 
 
@@ -149,5 +149,5 @@ def fuzz(session: nox.Session) -> None:
 @nox.session(default=False)
 def benchmarks(session: nox.Session) -> None:
     """Time every contender in one run. `-- --help` lists the options."""
-    install(session, "benchmarks", extra=["psutil", "starlette", "uvicorn", "websockets"])
+    install(session, "benchmarks")
     session.run("python", "benchmarks/run.py", *session.posargs)

@@ -40,7 +40,9 @@ def wire(*arguments: Any) -> Any:
 
 def _declare(markers: tuple[Marker, ...], cls: Any) -> Any:
     summary = cls.__doc__
-    cls = attrs.define(cls, kw_only=True, weakref_slot=False, repr=not issubclass(cls, _SparseRepr))
+    has_common = issubclass(cls, _CommonMethods)
+    has_eq = has_common and is_ours(cls)  # A user's field may have a key to compare by.
+    cls = attrs.define(cls, kw_only=True, weakref_slot=False, repr=not has_common, eq=not has_eq)
     cls.__wire_markers__ = markers
     cls.__doc__ = _DocWithFields(summary)
     return cls
@@ -63,8 +65,16 @@ def markers_of(cls: type, kind: type[M]) -> list[M]:
     ]
 
 
-class _SparseRepr:
+class _CommonMethods:
+    """Written once, since compiling them for each class would slow start-up. A repr leaves defaults out."""
+
     __slots__ = ()
+
+    def __eq__(self, other: object) -> bool:
+        cls: Any = type(self)
+        if type(other) is not cls:
+            return NotImplemented
+        return all(getattr(self, it.name) == getattr(other, it.name) for it in attrs.fields(cls) if it.eq)
 
     def __repr__(self) -> str:
         cls: Any = type(self)
@@ -83,7 +93,7 @@ if TYPE_CHECKING:
     @attrs.define(kw_only=True)
     class _Base: ...
 else:
-    _Base = _SparseRepr
+    _Base = _CommonMethods
 
 
 @wire
