@@ -22,18 +22,12 @@ BUILDS = {
 
 
 FULLEST = "unstable_v2"
-FLAG_TESTS = [
-    f"tests/test_{topic}.py"
-    for topic in (
-        "connection",
-        "features",
-        "keep_unknown",
-        "round_trip",
-        "schema",
-        "system_prompt",
-        "wire_forms",
-    )
-]
+# Which test files, by topic, are worth repeating when one thing changes.
+FLAG_TESTS = "connection features keep_unknown round_trip schema system_prompt wire_forms"
+DEPENDENCY_TESTS = "encoding extensions feel hooks json_text memory_safety shortcuts wire_forms"
+PYTHON_TESTS = (
+    "aio_* cli cli_logs connection docs encoding extensions feel hooks json_text process transcript"
+)
 OTHER_PYTHONS = [it for it in nox.project.python_versions(PROJECT) if it != "{}.{}".format(*sys.version_info)]
 
 
@@ -41,8 +35,10 @@ def install(session: nox.Session, *groups: str, extra: list[str] | None = None) 
     session.install(".", *nox.project.dependency_groups(PROJECT, *groups), *(extra or []))
 
 
-def run_tests(session: nox.Session, build: str, *selection: str, extra: list[str] | None = None) -> None:
+def run_tests(session: nox.Session, build: str, topics: str, extra: list[str] | None = None) -> None:
     install(session, "tests", extra=extra)
+    patterns = [f"test_{topic}.py" for topic in topics.split()]
+    selection = [str(file) for pattern in patterns for file in sorted(Path("tests").glob(pattern))]
     environment = {"ACP_SCHEMA_FEATURES": BUILDS[build]}
     session.run("pytest", "--numprocesses=auto", *(session.posargs or selection), env=environment)
 
@@ -70,20 +66,20 @@ def typing(session: nox.Session) -> None:
 @nox.parametrize("build", list(BUILDS), ids=list(BUILDS))
 def tests(session: nox.Session, build: str) -> None:
     """The tests, against the installed package, for one feature set. What no flag affects runs once."""
-    run_tests(session, build, *([] if build == FULLEST else FLAG_TESTS))
+    run_tests(session, build, "*" if build == FULLEST else FLAG_TESTS)
 
 
 @nox.session(python=OTHER_PYTHONS)
 def pythons(session: nox.Session) -> None:
     """The fullest build on each other supported Python that is installed."""
-    run_tests(session, FULLEST)
+    run_tests(session, FULLEST, PYTHON_TESTS)
 
 
 @nox.session
 def oldest(session: nox.Session) -> None:
     """The fullest build on the oldest dependencies that we allow."""
     pins = [requirement.replace(">=", "==") for requirement in PROJECT["project"]["dependencies"]]
-    run_tests(session, FULLEST, extra=pins)
+    run_tests(session, FULLEST, DEPENDENCY_TESTS, extra=pins)
 
 
 @nox.session

@@ -5,12 +5,10 @@ import json
 import os
 import subprocess
 import sys
-import threading
-from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
-from support import line
+from support import line, started
 
 from acp_schema import Codec, aio, v1
 
@@ -56,18 +54,8 @@ def open_descriptors():
     return sorted(os.listdir("/dev/fd"))
 
 
-@contextmanager
 def our_agent(*arguments, **streams):
-    """Our agent as a process, on pipes unless `streams` say otherwise. It is killed if it hangs."""
-    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
-    with subprocess.Popen([*OUR_AGENT, *arguments], **pipes | streams) as process:
-        watchdog = threading.Timer(20, process.kill)
-        watchdog.start()
-        try:
-            yield process
-        finally:
-            watchdog.cancel()
-            process.kill()
+    return started([*OUR_AGENT, *arguments], **{"stderr": subprocess.PIPE} | streams)
 
 
 def send(stream, data):

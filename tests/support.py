@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import threading
 from contextlib import contextmanager
 from functools import cache
 
@@ -74,3 +75,18 @@ def run_python(*arguments, **options):
     return subprocess.run(
         [sys.executable, *arguments], capture_output=True, timeout=300, check=False, **options
     )
+
+
+@contextmanager
+def started(command, **options):
+    """A process, on pipes unless `options` say otherwise. It is killed if it hangs, and on leaving."""
+    with subprocess.Popen(
+        command, **{"stdin": subprocess.PIPE, "stdout": subprocess.PIPE} | options
+    ) as process:
+        watchdog = threading.Timer(60, process.kill)
+        watchdog.start()
+        try:
+            yield process
+        finally:
+            watchdog.cancel()
+            process.kill()

@@ -6,13 +6,12 @@ import signal
 import subprocess
 import sys
 import tracemalloc
-from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
-from threading import Event, Timer
+from threading import Event
 
 import pytest
-from support import line, run_python
+from support import line, run_python, started
 
 from acp_schema._cli.logbook import Logbook
 from acp_schema._cli.main import main
@@ -33,17 +32,8 @@ def recorder(log, *agent):
     return ["-m", "acp_schema", "record", "--output", str(log), "--", *agent]
 
 
-@contextmanager
 def running(log, *agent):
-    command = [sys.executable, *recorder(log, *agent)]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as process:
-        watchdog = Timer(DEADLINE, process.kill)
-        watchdog.start()
-        try:
-            yield process
-        finally:
-            watchdog.cancel()
-            process.kill()
+    return started([sys.executable, *recorder(log, *agent)], bufsize=0)
 
 
 def records(log):

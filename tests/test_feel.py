@@ -39,6 +39,11 @@ def test_a_misspelt_name_is_an_error(types):
 
 def test_values_are_equal_by_class_and_fields_and_have_no_hash():
     assert v1.TextContent("t", meta={"a": 1}) == v1.TextContent("t", meta={"a": 1})
-    assert v1.TextContent("t") not in (v1.TextContent("u"), v1.TextContent("t", meta={}), v2.TextContent("t"), "t")
+    assert v1.TextContent("t") not in (
+        v1.TextContent("u"),
+        v1.TextContent("t", meta={}),
+        v2.TextContent("t"),
+        "t",
+    )
     with pytest.raises(TypeError, match="unhashable"):
         hash(v1.TextContent("t"))

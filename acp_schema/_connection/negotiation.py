@@ -1,6 +1,6 @@
 """Which protocol version a connection is using, and how `initialize` changes it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from acp_schema._codec.codec import Codec, routes_of
@@ -16,7 +16,10 @@ from acp_schema._model.wire import wire
 
 def codec_list(codec: Codec | Sequence[Codec]) -> list[Codec]:
     """One codec or several, lowest version first."""
-    codecs = [codec] if isinstance(codec, Codec) else sorted(codec, key=lambda each: each.version)
+    given = list(codec) if isinstance(codec, Iterable) else [codec]
+    if not all(isinstance(each, Codec) for each in given):
+        raise UsageError(f"expected a Codec or a list of them, found {codec!r}")
+    codecs = sorted(given, key=lambda each: each.version)
     if not codecs or len({each.version for each in codecs}) != len(codecs):
         raise UsageError("a connection takes one codec for each version that it speaks")
     return codecs

@@ -71,9 +71,9 @@ class _CommonMethods:
     __slots__ = ()
 
     def __eq__(self, other: object) -> bool:
-        cls: Any = type(self)
-        if type(other) is not cls:
+        if type(other) is not type(self):
             return NotImplemented
+        cls: Any = type(self)
         return all(getattr(self, it.name) == getattr(other, it.name) for it in attrs.fields(cls) if it.eq)
 
     def __repr__(self) -> str:

@@ -15,6 +15,7 @@ from acp_schema._model.features import PROTOCOL_V2
 from acp_schema._model.methods import PROMPT, Side
 from acp_schema._model.wire import is_ours
 from acp_schema.aio._inbox import Handler
+from acp_schema.aio._link import logger
 from acp_schema.aio._peer import Peer
 from acp_schema.aio._turns import TurnHandler
 
@@ -80,8 +81,11 @@ class HandlerTable(dict[tuple[str, type], Handler | None]):
         self._by_key = handlers._by_key
         self._codecs = codecs
         self._side = side
-        for key in self._by_key:
-            self._check(key)
+        self._warned_of: set[str] = set()
+        for key, handler in self._by_key.items():
+            # A handler for a union of both versions' classes is of use with either codec alone.
+            if not any(self._can_call(other) for other in self._by_key if self._by_key[other] is handler):
+                raise self._why_not(key)
         self.turn_handler = handlers._turn_handler
         if self.turn_handler and side == "client":
             raise UsageError("the handler for turns can never be called: the client does not receive prompts")
@@ -100,6 +104,10 @@ class HandlerTable(dict[tuple[str, type], Handler | None]):
                 handler = self._by_key[base]
         if handler is not None:
             self[key] = handler
+        elif version_of(cls) and method not in self._warned_of:
+            self._warned_of.add(method)
+            if any(route.name == method for key in self._by_key for route in self._routes(key)):
+                logger.warning("%s has a handler, but none for %s", method, class_name(cls))
         return handler
 
     def _routes(self, key: type | str) -> list[Route]:
@@ -108,18 +116,24 @@ class HandlerTable(dict[tuple[str, type], Handler | None]):
             return [route for routes in tables for kind in (True, False) if (route := routes.find(key, kind))]
         return [route for routes in tables for route in routes.taking(key)]
 
-    def _check(self, key: type | str) -> None:
-        routes = self._routes(key)
-        if any(self._side in route.handled_by for route in routes):
-            return
+    def _can_call(self, key: type | str) -> bool:
+        return any(self._side in route.handled_by for route in self._routes(key))
+
+    def _why_not(self, key: type | str) -> UsageError:
         problem = f"the handler for {_shown(key)} can never be called"
-        if routes:
-            raise UsageError(f"{problem}: the {self._side} does not receive {routes[0].name}")
+        if routes := self._routes(key):
+            return UsageError(f"{problem}: the {self._side} does not receive {routes[0].name}")
+        version = version_of(key) if isinstance(key, type) else None
+        if version and all(codec.version != version for codec in self._codecs):
+            problem += f": there is no codec for v{version}"
+            if version == 1:
+                return UsageError(problem)
+            return FeatureError(f"{problem}, with the feature {PROTOCOL_V2}", flags=(PROTOCOL_V2,))
         if flags := self._missing_flags(key):
-            raise FeatureError(gated(f"{problem}: it", flags).reason, flags=flags)
+            return FeatureError(gated(f"{problem}: it", flags).reason, flags=flags)
         if isinstance(key, type) and is_ours(key):
-            raise UsageError(f"{problem}: no method of these codecs has such params")
-        raise UsageError(f"{problem}: pass it to `codec.register` first")
+            return UsageError(f"{problem}: no method of these codecs has such params")
+        return UsageError(f"{problem}: pass it to `codec.register` first")
 
     def _missing_flags(self, key: type | str) -> tuple[str, ...]:
         for build in (routes_of(codec).build for codec in self._codecs):
@@ -127,8 +141,7 @@ class HandlerTable(dict[tuple[str, type], Handler | None]):
             for cls in [key] if isinstance(key, type) else [build.params_classes(it)[0] for it in methods]:
                 if build.is_of_this_version(cls) and (gate := shapes.unmet_gate(cls, build.features)):
                     return gate.flags
-        lacks_v2 = isinstance(key, type) and version_of(key) == 2 and self._codecs[-1].version < 2
-        return (PROTOCOL_V2,) if lacks_v2 else ()
+        return ()
 
 
 def _shown(key: type | str) -> str:
