@@ -336,3 +336,35 @@ def test_the_source_that_is_shown_is_that_of_the_hook_that_runs(codec, types):
     assert inspect.getsource(caught.traceback[-1].frame.code.raw) == shown
     with pytest.raises(DecodeError):
         codec.converter.structure({}, types.Cost)
+
+
+def test_a_chunk_that_a_hook_makes_of_another_update_is_never_read_by_the_shortcut(codec, types, client):
+    codec.converter.register_structure_hook(
+        types.AgentThoughtChunk,
+        lambda data, _: types.AgentMessageChunk(
+            types.TextContent(f"({data['content']['text']})"), message_id="m"
+        ),
+    )
+    messages = client.receive(update_line(chunk("t", sessionUpdate="agent_thought_chunk")) * 4)
+
+    assert [message.params.update.content.text for message in messages] == ["(t)"] * 4
+
+
+def test_a_text_that_a_hook_makes_of_another_block_is_never_read_by_the_shortcut(codec, types, client):
+    codec.converter.register_structure_hook(
+        types.EmbeddedResource, lambda data, _: types.TextContent("{uri}: {text}".format(**data["resource"]))
+    )
+    block = {"type": "resource", "resource": {"uri": "u", "text": "t"}}
+    messages = client.receive(update_line(chunk("", content=block)) * 4)
+
+    assert [message.params.update.content.text for message in messages] == ["u: t"] * 4
+
+
+def test_a_hook_cannot_make_the_params_of_a_later_update_a_scalar(codec, types, agent):
+    kind = notification_class(types)
+    codec.converter.register_unstructure_hook(kind, lambda value: 5)
+    update = types.AgentMessageChunk(types.TextContent("t"), message_id="m")
+
+    for _ in range(2):
+        with refused("$.params", EncodeError):
+            agent.notify(kind(session_id="s", update=update))

@@ -13,9 +13,10 @@ from acp_schema._connection.negotiation import Versions
 from acp_schema._connection.text_chunks.levels import TEXT_KEY, is_plain_expression, levels_of
 from acp_schema._hooks.source import Hook, Source
 from acp_schema._hooks.structure import emit_defaults
-from acp_schema._json.reading import parse_string
+from acp_schema._json.reading import parse, parse_string
 from acp_schema._model.messages import Notification
 from acp_schema._model.methods import UPDATE
+from acp_schema._model.tagging import tags_of
 
 FrameReader: TypeAlias = Callable[[bytes], Notification | None]
 
@@ -82,7 +83,8 @@ class ChunkReader:
             return
         if frame.count(b"{") + frame.count(b"[") > _MOST_CONTAINERS:
             return
-        if reader := self._reader_for_frame(params, head + key, tail, self._versions):
+        reader = self._reader_for_frame(params, head + key, tail, self._versions)
+        if reader and _is_of_its_own_kind(line, params.update):
             if len(self._by_head) >= _MOST_FRAMES:
                 self._by_head.clear()
             self.latest = self._by_head[head] = reader
@@ -92,6 +94,16 @@ class ChunkReader:
         self._chunk_classes, self._reader_for_frame = routes.readers.once(_generate, routes)
         self._by_head.clear()
         self.latest = _read_nothing
+
+
+def _is_of_its_own_kind(line: bytes, update: Any) -> bool:
+    """A user's hook for another kind of update or block may have made this chunk, with a text of its own."""
+    plain = parse(line)[0]["params"]["update"]
+    return _has_tags_of(update, plain) and _has_tags_of(update.content, plain["content"])
+
+
+def _has_tags_of(value: object, plain: dict[str, Any]) -> bool:
+    return all(plain.get(key) == tag for key, tag in tags_of(type(value)))
 
 
 def _generate(routes: Routes) -> tuple[tuple[type, ...], Hook]:

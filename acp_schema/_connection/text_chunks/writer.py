@@ -59,15 +59,14 @@ def token_writer(
 def update_writer(routes: Routes) -> Hook:
     """Generate the function from the params of any `session/update` to its line."""
     route, levels = routes.require(UPDATE, False), routes.writers.once(_levels, routes)
+    if levels is None:
+        return partial(notification_line, route, UPDATE)
     source = Source("write_update", "params")
-    if levels is not None:
-        is_chunk = (
-            f"type(update := params.update) in {source.bind(frozenset(levels.update.classes), 'CHUNKS')}"
-        )
-        with source.block(f"if type(params) is {source.bind(route.params.annotation)} and {is_chunk}"):
-            source.line("content = update.content")
-            with source.block(f"if {is_plain_expression(source, routes, levels)}"):
-                _emit_plain_chunk(source, route)
+    is_chunk = f"type(update := params.update) in {source.bind(frozenset(levels.update.classes), 'CHUNKS')}"
+    with source.block(f"if type(params) is {source.bind(route.params.annotation)} and {is_chunk}"):
+        source.line("content = update.content")
+        with source.block(f"if {is_plain_expression(source, routes, levels)}"):
+            _emit_plain_chunk(source, route)
     general = f"{source.bind(write_payload)}({source.bind(route.params, 'PARAMS')}.write, params, '$.params')"
     source.line(f"return {general}.join({notification_frame(route)!r})")
     return source.compile(routes.build.label)
