@@ -368,3 +368,13 @@ def test_a_hook_cannot_make_the_params_of_a_later_update_a_scalar(codec, types, 
     for _ in range(2):
         with refused("$.params", EncodeError):
             agent.notify(kind(session_id="s", update=update))
+
+
+def test_scalars_that_a_hook_puts_among_objects_are_kept_from_orjson(codec, types, monkeypatch):
+    codec.converter.register_unstructure_hook(types.ImageContent, lambda value: None)
+    blocks = [types.TextContent("t"), types.ImageContent(data="", mime_type="image/png")]
+    monkeypatch.delattr("acp_schema._json.writing.dumps")
+
+    plain = written(codec, types.PromptRequest(session_id="s", prompt=blocks))
+
+    assert plain["prompt"] == [{"type": "text", "text": "t"}, None]

@@ -45,7 +45,8 @@ def writer_calling(hook: Callable[[Any], Any], own_tags: Tags, tags: Tags) -> Ho
             raise fault_of(error, "its hook") from error
         if own_tags and isinstance(plain, dict):
             plain = dict([*tags, *(member for member in plain.items() if member not in unwanted)])
-        notes.append(plain)
+        # In an array, a scalar may now follow strings and objects, so it is noted as such a mixture.
+        notes.append(plain if isinstance(plain, (str, dict, list)) else ["", plain])
         return plain
 
     return write
