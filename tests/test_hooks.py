@@ -378,3 +378,14 @@ def test_scalars_that_a_hook_puts_among_objects_are_kept_from_orjson(codec, type
     plain = written(codec, types.PromptRequest(session_id="s", prompt=blocks))
 
     assert plain["prompt"] == [{"type": "text", "text": "t"}, None]
+
+
+@pytest.mark.parametrize("id", ["ab", -1, 2**40])
+def test_a_hook_for_a_scalar_leaves_the_id_of_a_message_alone(codec, agent, id):
+    for scalar in (str, int):
+        codec.converter.register_structure_hook(scalar, lambda data, _: [data])
+        codec.converter.register_unstructure_hook(scalar, lambda value: value * 2)
+
+    [request] = agent.receive(line(id=id, method="_acme/ping"))
+
+    assert agent.respond(request, {}) == line(id=id, result={})

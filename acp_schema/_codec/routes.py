@@ -95,7 +95,10 @@ class Routes:
         self.revision = object()
         """Stands for the hooks as they are now. What is derived from them holds only as long as it does."""
         self.opaque = self._route("", "protocol", Any, Any, is_standard=False)
-        self.id = self._payload(self.build.types.RequestId)
+        # An answer must echo the id as it came, whatever a user's hook does to strings or integers.
+        self.id = Payload(
+            readers.without_overrides(), writers.without_overrides(), self.build.types.RequestId
+        )
         self.error = self._payload(self.build.types.Error)
 
     def forget_hooks(self) -> None:

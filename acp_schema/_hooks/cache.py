@@ -7,7 +7,7 @@ same one twice.
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import partial
-from typing import Any, ClassVar, TypeVar, cast
+from typing import Any, ClassVar, Self, TypeVar, cast
 
 import attrs
 
@@ -33,9 +33,14 @@ class HookCache(dict[Any, Any], ABC):
 
     emitter: ClassVar[type[Emitter]]
 
-    def __init__(self, build: Build, converter: Converter) -> None:
+    def __init__(self, build: Build, converter: Converter, *, takes_overrides: bool = True) -> None:
         self.build = build
         self._converter = converter
+        self._takes_overrides = takes_overrides
+
+    def without_overrides(self) -> Self:
+        """Hooks for scalars and their unions that pay no heed to a user's."""
+        return type(self)(self.build, self._converter, takes_overrides=False)
 
     def __missing__(self, key: Any) -> Hook:
         hook = self[key] = self._for_payload(key)
@@ -61,7 +66,7 @@ class HookCache(dict[Any, Any], ABC):
     def in_place_of(self, shape: Shape) -> Hook | None:
         if isinstance(shape, shapes.Foreign):
             return self._calling(self._registered(shape.spellings[0]), shape.spellings[0], ())
-        if not self._converter.is_customized:
+        if not (self._converter.is_customized and self._takes_overrides):
             return None
         # cattrs gives an enum of strings the hook of `str`, which would not check it.
         is_enum = isinstance(shape, shapes.Choice) and shape.enum is not None
