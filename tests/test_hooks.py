@@ -389,3 +389,14 @@ def test_a_hook_for_a_scalar_leaves_the_id_of_a_message_alone(codec, agent, id):
     [request] = agent.receive(line(id=id, method="_acme/ping"))
 
     assert agent.respond(request, {}) == line(id=id, result={})
+
+
+def test_a_hook_factory_that_raises_costs_one_invalid_with_the_path(codec, types, client, agent):
+    codec.converter.register_structure_hook_factory(lambda it: it is types.TextContent, lambda it: 1 / 0)
+    codec.converter.register_unstructure_hook_factory(lambda it: it is types.TextContent, lambda it: 1 / 0)
+
+    [invalid] = client.receive(update_line(chunk("t")))
+
+    assert invalid.error.path == "$.params.update.content"
+    with refused("$.params.update.content", EncodeError, "division by zero"):
+        agent.text_stream("s")("t")

@@ -70,15 +70,19 @@ class HookCache(dict[Any, Any], ABC):
             return None
         # cattrs gives an enum of strings the hook of `str`, which would not check it.
         is_enum = isinstance(shape, shapes.Choice) and shape.enum is not None
-        spellings = (
-            it for it in shape.spellings if not (is_enum and self._registered(it) is self._registered(str))
-        )
+        spellings = (it for it in shape.spellings if not (is_enum and self._found(it) is self._found(str)))
         return next(filter(None, map(self.override, spellings)), None)
 
     def override(self, annotation: Any, tags: Tags = ()) -> Hook | None:
         """The hook that is registered for a type, unless that is ours."""
-        hook = self._registered(annotation)
+        hook = self._found(annotation)
         return None if isinstance(hook, StockHook) else self._calling(hook, annotation, tags)
+
+    def _found(self, annotation: Any) -> Hook:
+        try:
+            return self._registered(annotation)
+        except Exception:  # A user's factory. It is asked again for each value, and is then that one's fault.
+            return lambda *arguments: self._registered(annotation)(*arguments)
 
     def _for_class(self, cls: type, tags: Tags) -> Hook:
         self.build.require(cls)
