@@ -355,3 +355,21 @@ def structure_ToolCallLocation(data, notes):
                 recover(notes, data, '_meta', fault)
     return value
 """
+
+
+@wire(Tag("kind", "twin"))
+class Twin: ...
+
+
+@wire(Tag("kind", "twin"))
+class OtherTwin: ...
+
+
+@wire(Tag("kind", "single"))
+class Single: ...
+
+
+@pytest.mark.parametrize("params", [Twin | OtherTwin | Single, Twin | OtherTwin | list[int]])
+def test_classes_that_no_tag_tells_apart_are_refused_before_a_message_comes(params):
+    with pytest.raises(UsageError, match="no tag tells Twin, OtherTwin apart"):
+        Codec(v1).register("_acme/twins", params)

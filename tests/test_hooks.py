@@ -5,9 +5,10 @@ import datetime
 import enum
 import inspect
 import json
+import sys
 import uuid
 from pathlib import Path
-from typing import Any, NewType, TypedDict
+from typing import Annotated, Any, NewType, TypedDict
 
 import attrs
 import cattrs
@@ -24,7 +25,17 @@ from support import (
     written,
 )
 
-from acp_schema import Codec, Connection, DecodeError, EncodeError, Notification, unknown_keys, v1, v2
+from acp_schema import (
+    Codec,
+    Connection,
+    DecodeError,
+    DefaultOnError,
+    EncodeError,
+    Notification,
+    unknown_keys,
+    v1,
+    v2,
+)
 
 
 @pytest.fixture
@@ -400,3 +411,49 @@ def test_a_hook_factory_that_raises_costs_one_invalid_with_the_path(codec, types
     assert invalid.error.path == "$.params.update.content"
     with refused("$.params.update.content", EncodeError, "division by zero"):
         agent.text_stream("s")("t")
+
+
+def holding(annotation):
+    return attrs.make_class("Holder", {"item": attrs.field(type=annotation, default=None)})
+
+
+Cents = Annotated[int, "cents"]
+
+
+@pytest.mark.parametrize(
+    ("hooked", "declared"),
+    [
+        (Cents, Cents),
+        (Cents, Annotated[Cents, DefaultOnError] | None),
+        (int | str, int | str | None),
+        (int | None, int | None),
+        (Annotated[bytes, "hex"], Annotated[bytes, "hex"]),
+        (list[complex], list[complex]),
+        (v1.TextContent | Job, v1.TextContent | Job | None),
+    ],
+)
+def test_a_hook_applies_wherever_its_type_is_declared(hooked, declared):
+    codec, holder = Codec(v1), holding(declared)
+    codec.converter.register_structure_hook(hooked, lambda data, _: b"read")
+    codec.converter.register_unstructure_hook(hooked, lambda value: "written")
+
+    assert read(codec, {"item": 1}, holder) == holder(b"read")
+    assert written(codec, holder(b"read")) == {"item": "written"}
+
+
+def test_an_annotation_that_cannot_be_hashed_works_beside_hooks():
+    codec, holder = Codec(v1), holding(list[Annotated[int, {"unit": "s"}]])
+    codec.converter.register_structure_hook(int, lambda data, _: data + 1)
+
+    assert read(codec, {"item": [1]}, holder) == holder([2])
+
+
+@pytest.mark.skipif(sys.version_info < (3, 12), reason="needs the type statement")
+def test_a_type_statement_may_refer_to_itself():
+    names = {}
+    exec("type Tree = list[Tree] | int", names)
+    codec, holder = Codec(v1), holding(names["Tree"])
+
+    assert written(codec, read(codec, {"item": [1, [2]]}, holder)) == {"item": [1, [2]]}
+    with refused("$.item[1][0]"):
+        read(codec, {"item": [1, ["2"]]}, holder)

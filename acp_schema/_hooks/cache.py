@@ -22,7 +22,7 @@ from acp_schema._hooks.unstructure import Unstructure
 from acp_schema._model import shapes
 from acp_schema._model.build import Build
 from acp_schema._model.shapes import Shape
-from acp_schema._model.tagging import Tags, tags_of
+from acp_schema._model.tagging import Tags, check_tags, tags_of
 from acp_schema._model.wire import is_ours
 
 T = TypeVar("T")
@@ -136,17 +136,21 @@ class Readers(HookCache):
 
     def _compile_users_classes(self, shape: Shape) -> None:
         """A user's type that cannot be compiled must fail now, and not in the middle of `receive`."""
-        seen, waiting = set(), [shape]
+        seen: set[type] = set()
+        waiting: list[tuple[Shape, type | None]] = [(shape, None)]
         while waiting:
-            for part in shapes.parts_of(waiting.pop()):
-                if isinstance(part, shapes.Foreign):
-                    self.in_place_of(part)
-                elif isinstance(part, shapes.Object) and not (is_ours(part.cls) or part.cls in seen):
+            shape, owner = waiting.pop()
+            # Asking for the hook of a foreign type is what refuses one that has none.
+            for part in shapes.parts_of(shape, skip=self.in_place_of):
+                if isinstance(part, shapes.Variants):
+                    check_tags(part.classes)
+                if owner:
+                    unions.check_retries(part, owner)
+                if isinstance(part, shapes.Object) and not (is_ours(part.cls) or part.cls in seen):
                     seen.add(part.cls)
                     for field in () if self.override(part.cls) else shapes.fields_of(part.cls):
-                        unions.check_retries(field.shape, part.cls)
                         self.for_member(self.build.checked(field.shape))
-                        waiting.append(field.shape)
+                        waiting.append((field.shape, part.cls))
 
 
 class Writers(HookCache):

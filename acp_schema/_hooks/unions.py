@@ -77,23 +77,20 @@ class BestFit(FirstFit):
 
 def check_retries(shape: shapes.Shape, owner: type) -> None:
     """Refuse untagged members that each lead back to `owner`: trying them takes exponential time."""
-    for part in shapes.parts_of(shape):
-        match part:
-            case shapes.Alternatives(members):
-                pass
-            case shapes.Variants(classes) if tagging_of(classes) is None:
-                members = tuple(map(shapes.Object, classes))
-            case _:
-                continue
-        recursive = [
-            member
-            for member in members
-            if any(cls is owner or owner in shapes.reachable_from(cls) for cls in shapes.classes_in(member))
-        ]
-        if any(sum(_may_hold(member, kind) for member in recursive) > 1 for kind in (list, dict)):
-            raise UsageError(
-                f"{owner.__name__} contains itself through a union, whose classes need a Tag each"
-            )
+    match shape:
+        case shapes.Alternatives(members):
+            pass
+        case shapes.Variants(classes) if tagging_of(classes) is None:
+            members = tuple(map(shapes.Object, classes))
+        case _:
+            return
+    recursive = [
+        member
+        for member in members
+        if any(cls is owner or owner in shapes.reachable_from(cls) for cls in shapes.classes_in(member))
+    ]
+    if any(sum(_may_hold(member, kind) for member in recursive) > 1 for kind in (list, dict)):
+        raise UsageError(f"{owner.__name__} contains itself through a union, whose classes need a Tag each")
 
 
 def _may_hold(shape: shapes.Shape, kind: type) -> bool:

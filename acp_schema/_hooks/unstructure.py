@@ -109,7 +109,11 @@ class Unstructure(Emitter):
 
     def _optional(self, field: Field) -> None:
         source, shape = self.source, field.shape
-        if field.omission == "none" and isinstance(shape, shapes.Nullable):
+        if (
+            field.omission == "none"
+            and isinstance(shape, shapes.Nullable)
+            and not self.finder.in_place_of(shape)
+        ):
             shape = shape.inner
         with source.block(f"if {is_set_expression(source, field, f'value.{field.name}')}"):
             source.line(f"data[{field.key!r}] = {self._convert(field, shape)}")

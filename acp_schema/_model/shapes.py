@@ -7,8 +7,7 @@ from __future__ import annotations
 
 from collections import abc
 from enum import Enum, EnumType
-from functools import cache, reduce
-from operator import or_
+from functools import cache
 from types import NoneType, UnionType
 from typing import (
     Annotated,
@@ -182,9 +181,11 @@ def shape_of(annotation: Any) -> Shape:
     if get_origin(annotation) is Annotated:
         base, *found = get_args(annotation)
         shape = shape_of(base)
+        is_users = False
         for count, marker in enumerate(found, 1):
             shape = _mark(shape, marker)
-            if isinstance(marker, markers.Named):  # `Annotated` flattens, and the alias ends here.
+            is_users = is_users or not isinstance(marker, Marker)
+            if is_users or isinstance(marker, markers.Named):  # `Annotated` flattens: an alias may end here.
                 shape = _spelt(shape, Annotated[(base, *found[:count])])
         return shape
     if isinstance(annotation, type) and attrs.has(annotation):
@@ -193,6 +194,10 @@ def shape_of(annotation: Any) -> Shape:
 
 
 def _spelt(shape: Shape, annotation: Any) -> Shape:
+    try:
+        hash(annotation)
+    except TypeError:  # `Annotated` may hold anything, and cattrs looks hooks up by hash.
+        return shape
     if annotation in shape.spellings:
         return shape
     return attrs.evolve(shape, spellings=(annotation, *shape.spellings))
@@ -208,7 +213,7 @@ def _plain_shape(annotation: Any) -> Shape:
         return Integer(markers.INT64)
     if isinstance(annotation, NewType):
         return shape_of(annotation.__supertype__)
-    if origin is None and hasattr(annotation, "__value__"):  # A `type` statement, from Python 3.12.
+    if _is_type_statement(annotation) and not _refers_to_itself(annotation):
         return shape_of(annotation.__value__)
     if origin in (Union, UnionType):
         return _union([member for member in arguments if member is not markers.Unset])
@@ -224,18 +229,40 @@ def _plain_shape(annotation: Any) -> Shape:
         values = tuple(member.value for member in enum)
         if all(type(value) is str for value in values):
             return Choice(values, enum=enum)
-    return Foreign()
+    return Foreign(spellings=(annotation,))
+
+
+def _is_type_statement(annotation: Any) -> bool:
+    """From Python 3.12."""
+    return get_origin(annotation) is None and hasattr(annotation, "__value__")
+
+
+def _refers_to_itself(alias: Any) -> bool:
+    """Such an alias has no finite shape, so it is left to cattrs, which unfolds it a level at a time."""
+    seen, waiting = set(), [alias.__value__]
+    while waiting:
+        part = waiting.pop()
+        if not _is_type_statement(part):
+            waiting += get_args(part)
+        elif part not in seen:
+            seen.add(part)
+            waiting.append(part.__value__)
+    return alias in seen
+
+
+def _union_of(members: abc.Iterable[Any]) -> Any:
+    return Union[tuple(members)]  # noqa: UP007 - `|` does not take every annotation.
 
 
 def _union(members: list[Any]) -> Shape:
     if len(members) == 1:
         return shape_of(members[0])
     if NoneType in members:
-        return Nullable(_union([member for member in members if member is not NoneType]))
+        return Nullable(shape_of(_union_of(member for member in members if member is not NoneType)))
     classes = [member for member in members if isinstance(member, type) and attrs.has(member)]
     if len(classes) > 1:  # They stay together, since their tags tell them apart.
         others = tuple(shape_of(member) for member in members if member not in classes)
-        variants = Variants(tuple(classes), spellings=(reduce(or_, classes),))
+        variants = Variants(tuple(classes), spellings=(_union_of(classes),))
         return Alternatives((variants, *others)) if others else variants
     shapes = tuple(map(shape_of, members))
     if members[1:] == [markers.Custom] and isinstance(shapes[0], Choice):
@@ -314,17 +341,19 @@ def unmet_gate(cls: type, features: frozenset[str]) -> Requires | None:
     return next((gate for gate in markers_of(cls, Requires) if not gate.met_by(features)), None)
 
 
-def parts_of(shape: Shape) -> abc.Iterator[Shape]:
-    """A shape and all that it is made of, down to its classes."""
+def parts_of(shape: Shape, skip: abc.Callable[[Shape], object] | None = None) -> abc.Iterator[Shape]:
+    """A shape and all that it is made of, down to its classes. `skip` leaves out a part with its own."""
+    if skip and skip(shape):
+        return
     yield shape
     match shape:
         case Variants(classes):
             yield from map(Object, classes)
         case Array(inner) | Map(inner) | Nullable(inner) | Marked(inner):
-            yield from parts_of(inner)
+            yield from parts_of(inner, skip)
         case Alternatives(members):
             for member in members:
-                yield from parts_of(member)
+                yield from parts_of(member, skip)
 
 
 def classes_in(shape: Shape) -> abc.Iterator[type]:

@@ -48,3 +48,11 @@ def tagging_of(classes: tuple[type, ...]) -> Tagging | None:
         else:
             catch_all = cls
     return Tagging(level[0].key, owners, catch_all, untagged)
+
+
+def check_tags(classes: tuple[type, ...]) -> None:
+    """Raise `UsageError` unless the classes can be told apart, those that share a tag too."""
+    if tagging := tagging_of(classes):
+        for owners in tagging.owners.values():
+            if len(owners) > 1:
+                check_tags(owners)
