@@ -457,3 +457,18 @@ def test_a_type_statement_may_refer_to_itself():
     assert written(codec, read(codec, {"item": [1, [2]]}, holder)) == {"item": [1, [2]]}
     with refused("$.item[1][0]"):
         read(codec, {"item": [1, ["2"]]}, holder)
+
+
+@attrs.define
+class Line:
+    number: int
+
+
+@pytest.mark.parametrize("declared", [Line | int, Line | Job, Line | Job | int])
+def test_a_class_that_a_hook_writes_as_a_string_is_read_back_in_a_union(declared):
+    codec, holder = Codec(v1), holding(declared)
+    codec.converter.register_structure_hook(Line, lambda text, cls: cls(int(text.removeprefix("L"))))
+    codec.converter.register_unstructure_hook(Line, lambda value: f"L{value.number}")
+
+    assert written(codec, holder(Line(3))) == {"item": "L3"}
+    assert read(codec, {"item": "L3"}, holder) == holder(Line(3))

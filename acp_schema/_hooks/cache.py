@@ -63,6 +63,9 @@ class HookCache(dict[Any, Any], ABC):
             return self.for_class(shape.cls, ())
         return self.emitter(self, "value", is_root=False).value_hook(shape)
 
+    def may_take_anything(self, shape: Shape) -> bool:
+        return False
+
     def in_place_of(self, shape: Shape) -> Hook | None:
         if isinstance(shape, shapes.Foreign):
             return self._calling(self._registered(shape.spellings[0]), shape.spellings[0], ())
@@ -117,6 +120,11 @@ def _is_class(annotation: Any) -> bool:
 
 class Readers(HookCache):
     emitter = Structure
+
+    def may_take_anything(self, shape: Shape) -> bool:
+        own = shapes.bare(shape)
+        is_class = isinstance(own, shapes.Object | shapes.Variants)
+        return is_class and bool(self.in_place_of(shape) or any(map(self.override, shapes.classes_in(own))))
 
     def _for_payload(self, key: Any) -> Hook:
         return self._override_of_payload(key) or self.generated(key)

@@ -22,6 +22,10 @@ class Finder(Protocol):
         """The hook that a user or cattrs has for this shape, if ours is not to be generated."""
         ...
 
+    def may_take_anything(self, shape: Shape) -> bool:
+        """Whether a user's hook may have given this member of a union a form other than an object."""
+        ...
+
     def for_member(self, shape: Shape) -> Hook:
         """The hook of one member of an untagged union."""
         ...

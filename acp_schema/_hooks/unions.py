@@ -28,8 +28,12 @@ class FirstFit:
         self._hooks: dict[type, list[Hook]] = {}
 
     def _candidates(self, kind: type) -> list[Hook]:
-        hooks = [self._finder.for_member(member) for member in self._shape.members if _may_hold(member, kind)]
-        self._hooks[kind] = hooks
+        finder = self._finder
+        hooks = self._hooks[kind] = [
+            finder.for_member(member)
+            for member in self._shape.members
+            if _may_hold(member, kind) or finder.may_take_anything(member)
+        ]
         return hooks
 
     def _in_order(self, value: Any) -> list[Hook]:
