@@ -8,7 +8,7 @@ import json
 import sys
 import uuid
 from pathlib import Path
-from typing import Annotated, Any, NewType, TypedDict
+from typing import Annotated, Any, NamedTuple, NewType, TypedDict
 
 import attrs
 import cattrs
@@ -32,6 +32,7 @@ from acp_schema import (
     DefaultOnError,
     EncodeError,
     Notification,
+    UsageError,
     unknown_keys,
     v1,
     v2,
@@ -472,3 +473,62 @@ def test_a_class_that_a_hook_writes_as_a_string_is_read_back_in_a_union(declared
 
     assert written(codec, holder(Line(3))) == {"item": "L3"}
     assert read(codec, {"item": "L3"}, holder) == holder(Line(3))
+
+
+class Pair(NamedTuple):
+    left: str
+    right: str
+
+
+@dataclasses.dataclass
+class Branch:
+    forks: "tuple[Branch, ...]" = ()
+
+
+@pytest.mark.parametrize(
+    ("declared", "value", "plain"),
+    [
+        (frozenset[str], frozenset("a"), ["a"]),
+        (tuple[int, ...], (1, 2), [1, 2]),
+        (tuple[int, Path], (1, Path("p")), [1, "p"]),
+        (Pair, Pair("a", "b"), ["a", "b"]),
+        (Branch, Branch((Branch(),)), {"forks": [{"forks": []}]}),
+        (Path | int, 5, 5),
+        (uuid.UUID | list[str], ["a"], ["a"]),
+    ],
+)
+def test_a_type_that_is_left_to_cattrs_keeps_its_value(declared, value, plain):
+    codec, holder = Codec(v1), holding(declared)
+
+    assert written(codec, holder(value)) == {"item": plain}
+    assert read(codec, {"item": plain}, holder) == holder(value)
+
+
+@pytest.mark.parametrize(
+    ("declared", "plain", "path"),
+    [
+        (set[str], "ab", ""),
+        (tuple[str, ...], {"a": 1}, ""),
+        (tuple[str, str], ["a"], ""),
+        (tuple[str, str], ["a", 1], "[1]"),
+        (Pair, "ab", ""),
+        (Branch, "x", ""),
+        (Branch, {"forks": [[]]}, ".forks[0]"),
+    ],
+)
+def test_only_an_array_is_a_collection_and_only_an_object_a_dataclass(declared, plain, path):
+    with refused(f"$.item{path}"):
+        read(Codec(v1), {"item": plain}, holding(declared))
+
+
+@pytest.mark.parametrize(
+    ("declared", "value"), [(Path, 5), (set[str], "ab"), (Level, "x"), (tuple[int, int], (1, 2, 3))]
+)
+def test_a_value_of_another_type_is_not_handed_to_cattrs(declared, value):
+    with refused("$.item", EncodeError):
+        Codec(v1).encode(holding(declared)(value))
+
+
+def test_a_collection_of_what_has_no_json_form_is_refused_at_registration():
+    with pytest.raises(UsageError, match="no JSON form"):
+        Codec(v1).register("_acme/numbers", holding(set[complex]))

@@ -68,7 +68,7 @@ class HookCache(dict[Any, Any], ABC):
 
     def in_place_of(self, shape: Shape) -> Hook | None:
         if isinstance(shape, shapes.Foreign):
-            return self._calling(self._registered(shape.spellings[0]), shape.spellings[0], ())
+            return self._for_foreign(shape)
         if not (self._converter.is_customized and self._takes_overrides):
             return None
         # cattrs gives an enum of strings the hook of `str`, which would not check it.
@@ -86,6 +86,9 @@ class HookCache(dict[Any, Any], ABC):
             return self._registered(annotation)
         except Exception:  # A user's factory. It is asked again for each value, and is then that one's fault.
             return lambda *arguments: self._registered(annotation)(*arguments)
+
+    def _for_foreign(self, shape: shapes.Foreign) -> Hook:
+        return self._calling(self._registered(shape.spellings[0]), shape.spellings[0], ())
 
     def _for_class(self, cls: type, tags: Tags) -> Hook:
         self.build.require(cls)
@@ -180,6 +183,9 @@ class Writers(HookCache):
             return Unstructure(self, key.__name__, is_root=True).class_hook(key, tags_of(key))
         except Fault as fault:  # The build lacks the class, which is a fault of the value at its place.
             return partial(by_value.fail, fault.reason, fault.flags)
+
+    def _for_foreign(self, shape: shapes.Foreign) -> Hook:
+        return overrides.only_for(shape.spellings[-1], super()._for_foreign(shape))
 
     def _registered(self, annotation: Any) -> Hook:
         return self._converter.get_unstructure_hook(annotation)

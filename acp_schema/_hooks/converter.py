@@ -1,13 +1,28 @@
 """The cattrs converter that each codec owns."""
 
-from collections.abc import Callable, Set
+from collections import deque
+from collections.abc import Callable, Mapping, MutableSequence, MutableSet, Set
+from dataclasses import is_dataclass
 from datetime import date, time
-from typing import Any, NoReturn, get_origin
+from types import GenericAlias
+from typing import Any, NoReturn, get_args, get_origin
 from uuid import UUID
 
 import cattrs
 
 from acp_schema._errors import UsageError
+from acp_schema._faults import Fault, mismatch
+from acp_schema._hooks.overrides import fault_of
+
+_COLLECTIONS: dict[Any, type] = {
+    tuple: tuple,
+    deque: deque,
+    MutableSequence: list,
+    set: set,
+    MutableSet: set,
+    frozenset: frozenset,
+    Set: frozenset,
+}
 
 
 def has_no_json_form(annotation: Any, *_: Any) -> NoReturn:
@@ -17,6 +32,43 @@ def has_no_json_form(annotation: Any, *_: Any) -> NoReturn:
 def refuse_bytes(data: Any, cls: type) -> NoReturn:
     """cattrs would make a gigabyte of zeros out of the number 1e9."""
     has_no_json_form(cls)
+
+
+def _collection_reader(annotation: Any, converter: cattrs.Converter) -> Callable[[Any, Any], Any]:
+    """cattrs would take anything that it can iterate over, such as the letters of a string."""
+    make, items = _COLLECTIONS[get_origin(annotation) or annotation], get_args(annotation)
+    for item in items:
+        if item is not ...:
+            converter.get_structure_hook(item, cache_result=False)  # Refuses a type that has no JSON form.
+    is_record = make is tuple and items and items[-1] is not ...
+    array: Any = GenericAlias(list, items[0] if items and not is_record else Any)
+
+    def read(data: Any, cls: Any) -> Any:
+        values = converter.structure(list(data) if isinstance(data, Set) else data, array)
+        if not is_record:
+            return make(values)
+        if len(values) != len(items):
+            raise Fault(f"expected {len(items)} items, found {len(values)}").for_reader()
+        for index, item in enumerate(items):
+            try:
+                values[index] = converter.structure(values[index], item)
+            except Exception as error:
+                raise fault_of(error, "its hook").under(index).for_reader() from None
+        return tuple(values)
+
+    return read
+
+
+def _dataclass_reader(annotation: Any, converter: cattrs.Converter) -> Callable[[Any, Any], Any]:
+    """cattrs would read a string or an array as a dataclass that has defaults for everything."""
+    hook = converter.gen_structure_attrs_fromdict(annotation)
+
+    def read(data: Any, cls: Any) -> Any:
+        if not isinstance(data, Mapping):
+            raise mismatch("an object", data).for_reader()
+        return hook(data, cls)
+
+    return read
 
 
 class Converter(cattrs.Converter):
@@ -67,6 +119,12 @@ def new_converter(unstructure_fallback: Callable[[Any], Callable[[Any], Any]]) -
         structure_fallback_factory=has_no_json_form,
         unstructure_fallback_factory=unstructure_fallback,
         unstruct_collection_overrides={Set: list},
+    )
+    converter.register_structure_hook_factory(
+        lambda it: (get_origin(it) or it) in _COLLECTIONS, _collection_reader
+    )
+    converter.register_structure_hook_factory(
+        lambda it: is_dataclass(get_origin(it) or it), _dataclass_reader
     )
     converter.register_structure_hook(bytes, refuse_bytes)
     converter.register_structure_hook(UUID, lambda text, cls: cls(text))

@@ -1,12 +1,12 @@
 """Calls a hook that is not ours from a generated one: a user's, or one of cattrs' for a type that we lack."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, get_args, get_origin
 
 from cattrs import AttributeValidationNote, ClassValidationError, IterableValidationError
 
 from acp_schema._errors import AcpError, DecodeError, FeatureError
-from acp_schema._faults import Fault, RelativePath, quote
+from acp_schema._faults import Fault, RelativePath, mismatch, quote
 from acp_schema._hooks.payloads import Inexact
 from acp_schema._hooks.recovery import Recovery, losses_in
 from acp_schema._hooks.source import Hook
@@ -48,6 +48,25 @@ def writer_calling(hook: Callable[[Any], Any], own_tags: Tags, tags: Tags) -> Ho
         # In an array, a scalar may now follow strings and objects, so it is noted as such a mixture.
         notes.append(plain if isinstance(plain, (str, dict, list)) else ["", plain])
         return plain
+
+    return write
+
+
+def only_for(annotation: Any, hook: Hook) -> Hook:
+    """cattrs trusts a declared type: it would write `None` as the path "None", and cut a tuple to length."""
+    cls, items = get_origin(annotation) or annotation, get_args(annotation)
+    length = len(items) if cls is tuple and items and items[-1] is not ... else None
+    try:
+        isinstance(None, cls)
+    except TypeError:  # A `TypedDict`, a protocol or a special form.
+        return hook
+
+    def write(value: Any, notes: list[Any]) -> Any:
+        if not isinstance(value, cls):
+            raise mismatch(f"a value of type {cls.__name__}", value)
+        if length is not None and len(value) != length:
+            raise Fault(f"expected {length} items, found {len(value)}")
+        return hook(value, notes)
 
     return write
 
