@@ -1,5 +1,6 @@
 """Users' own types: as extension methods, and around ours in their own converter."""
 
+import dataclasses
 import enum
 import inspect
 import json
@@ -373,3 +374,22 @@ class Single: ...
 def test_classes_that_no_tag_tells_apart_are_refused_before_a_message_comes(params):
     with pytest.raises(UsageError, match="no tag tells Twin, OtherTwin apart"):
         Codec(v1).register("_acme/twins", params)
+
+
+@dataclasses.dataclass
+class Paging:
+    size: int = 10
+
+
+@pytest.mark.parametrize(
+    ("kind", "value"), [(Search | None, None), (Single | None, None), (Paging, Paging())]
+)
+def test_null_is_none_where_the_type_allows_that_and_otherwise_an_empty_object(kind, value):
+    codec = Codec(v1)
+    codec.register("_acme/maybe", kind, kind)
+    client = Connection(codec, side="client")
+    client.request(value, "_acme/maybe")
+
+    request, response = client.receive(line(id=7, method="_acme/maybe") + line(id=0, result=None))
+
+    assert (request.params, response.result) == (value, value)

@@ -21,13 +21,17 @@ from acp_schema._model.wire import is_ours
 class Payload:
     """The type of params, a result or an error. `read` and `write` find their hooks when first called."""
 
-    __slots__ = ("_readers", "_writers", "annotation", "is_typed", "read", "write")
+    __slots__ = ("_readers", "_writers", "annotation", "is_object", "read", "write")
 
     def __init__(self, readers: Readers, writers: Writers, annotation: Any) -> None:
         self._readers = readers
         self._writers = writers
         self.annotation = annotation
-        self.is_typed = bool(shapes.classes_of(annotation))
+        is_nullable = any(
+            isinstance(it, shapes.Nullable) for it in shapes.parts_of(shapes.shape_of(annotation))
+        )
+        self.is_object = is_dataclass(annotation) or (bool(shapes.classes_of(annotation)) and not is_nullable)
+        """Whether it can be nothing but an object, so that null stands for an empty one."""
         self.unbind()
 
     def unbind(self) -> None:

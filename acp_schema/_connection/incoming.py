@@ -178,7 +178,7 @@ class LineDecoder:
         method, route = self._pending[id]
         # The version may have changed since the request was sent.
         route = routes.requests.get(method) or routes.find(method, True) or route
-        if result is None and route.result.is_typed:
+        if result is None and route.result.is_object:
             result, text = {}, None
         if route.is_handshake:
             codec = self._versions.for_answer(result)
@@ -271,8 +271,8 @@ def _read_id(data: dict[str, Any], routes: Routes) -> Id:
 def _other_params(params: Any, payload: Payload) -> Any:
     """What stands for params that are no object."""
     if params is None:
-        return {} if payload.is_typed else None
-    if type(params) is list or payload.is_typed:
+        return {} if payload.is_object else None
+    if type(params) is list or payload.is_object:
         return params
     raise mismatch("an object or an array", params).for_reader("$.params")
 
