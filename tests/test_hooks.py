@@ -532,3 +532,18 @@ def test_a_value_of_another_type_is_not_handed_to_cattrs(declared, value):
 def test_a_collection_of_what_has_no_json_form_is_refused_at_registration():
     with pytest.raises(UsageError, match="no JSON form"):
         Codec(v1).register("_acme/numbers", holding(set[complex]))
+
+
+def test_a_hook_may_mend_the_version_in_a_handshake(codec, types, client, agent):
+    for kind in (types.InitializeRequest, types.InitializeResponse):
+        stock = codec.converter.get_structure_hook(kind)
+        codec.converter.register_structure_hook(
+            kind, lambda data, cls, stock=stock: stock(data | {"protocolVersion": codec.version}, cls)
+        )
+    dated = {"protocolVersion": "2024-11-05", "info": {"name": "n", "version": "1"}}
+
+    [request] = agent.receive(line(id=0, method="initialize", params=dated))
+    client.send(request)
+    [response] = client.receive(line(id=0, result=dated))
+
+    assert request.params.protocol_version == response.result.protocol_version == codec.version

@@ -1,6 +1,7 @@
 """Which protocol version a connection is using, and how `initialize` changes it."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Any
 
 from acp_schema._codec.codec import Codec, routes_of
@@ -8,10 +9,8 @@ from acp_schema._codec.routes import Route
 from acp_schema._common.rpc import ProtocolVersion
 from acp_schema._errors import Code, DecodeError, UsageError
 from acp_schema._faults import version_of
-from acp_schema._hooks.payloads import read_payload
 from acp_schema._hooks.source import Hook
 from acp_schema._model.messages import Id
-from acp_schema._model.wire import wire
 
 
 def codec_list(codec: Codec | Sequence[Codec]) -> list[Codec]:
@@ -47,19 +46,22 @@ class Versions:
 
     def for_offer(self, params: Any) -> Codec:
         """The highest version that is not above the offer. v1 answers a lower one too, and v2 refuses it."""
-        offer = self._named_in(params, "params")
+        offer = self._named_in(params)
+        if offer is None:
+            return self.current
         if offer < self._lowest and self._lowest > 1:
             raise self._mismatch(offer, "params")
         return self.codecs[max((own for own in self.codecs if own <= offer), default=self._lowest)]
 
     def for_answer(self, result: Any) -> Codec:
-        return self.codecs.get(self._named_in(result, "result"), self.current)
+        return self.codecs.get(self._named_in(result) or 0, self.current)
 
     def explain(self, error: DecodeError, result: Any) -> DecodeError:
         """An answer that fails because it has the shape of a version that we lack is a mismatch."""
-        version = self._named_in(result, "result")
-        is_mismatch = error.code == Code.INVALID_PARAMS and version not in self.codecs
-        return self._mismatch(version, "result") if is_mismatch else error
+        version = self._named_in(result)
+        if version is None or version in self.codecs or error.code != Code.INVALID_PARAMS:
+            return error
+        return self._mismatch(version, "result")
 
     def begin(self, codec: Codec, id: Id, *, ours: bool) -> None:
         """Switch at once, since what follows a handshake request in the stream is in its version."""
@@ -86,23 +88,21 @@ class Versions:
         data = {"requested": version, "supported": list(self.codecs)}
         return DecodeError(reason, f"$.{key}.protocolVersion", Code.UNSUPPORTED_PROTOCOL_VERSION, data)
 
-    def _named_in(self, payload: Any, key: str) -> int:
-        offer: _Versioned = read_payload(self.routes.readers[_Versioned], payload, None, key, None)
-        return offer.protocol_version
-
-
-@wire
-class _Versioned:
-    """What the handshakes of all versions have in common."""
-
-    protocol_version: ProtocolVersion
+    def _named_in(self, payload: Any) -> int | None:
+        """An unreadable version is left for the handshake's own hook, which refuses it or is a user's."""
+        if type(payload) is dict and "protocolVersion" in payload:
+            with suppress(DecodeError):
+                version = self.current.structure(payload["protocolVersion"], ProtocolVersion)
+                return version if isinstance(version, int) else None
+        return None
 
 
 def offer_reader(codec: Codec, route: Route) -> Hook:
     """The hook of a handshake's params, which makes what it can of an offer from a later version."""
 
     def read_offer(params: Any, notes: list[Any]) -> Any:
-        if isinstance(offer := params["protocolVersion"], int | float) and offer > codec.version:
+        offer = params.get("protocolVersion") if type(params) is dict else None
+        if isinstance(offer, int | float) and offer > codec.version:
             _adapt_newer_offer(params, codec)
         return route.params.read(params, notes)
 
