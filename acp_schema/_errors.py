@@ -24,7 +24,8 @@ class AcpError(Exception):
     """The base of every error here. `reason` says what is wrong, and `path` where, in wire names."""
 
     def __init__(self, reason: str, path: str = "") -> None:
-        self.args = (reason,)  # Copies and pickles are rebuilt from these, and a keyword would be missing.
+        # Copies and pickles are rebuilt from these, and a keyword would be missing. The repr shows them.
+        self.args = (reason, path) if path else (reason,)
         self.reason = reason
         self.path = path
 
@@ -39,6 +40,7 @@ class DecodeError(AcpError):
         super().__init__(reason, path)
         self.code = int(code)
         self.data = data
+        self.args = (reason, path, self.code, data)
 
 
 class RpcError(AcpError):

@@ -352,3 +352,9 @@ def test_who_handles_what_in_a_proxy_chain(codec, side, handled):
 def test_the_proxy_side_needs_its_flag(codec):
     with pytest.raises(FeatureError, match=PROXY_CHAINS):
         Connection(codec, side="proxy")
+
+
+def test_the_repr_of_an_invalid_says_where_and_with_which_code(agent):
+    [invalid] = agent.receive(line(id=1, method="session/new", params={"cwd": 1}))
+
+    assert "'$.params.cwd', -32602" in repr(invalid)
