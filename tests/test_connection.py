@@ -358,3 +358,13 @@ def test_the_repr_of_an_invalid_says_where_and_with_which_code(agent):
     [invalid] = agent.receive(line(id=1, method="session/new", params={"cwd": 1}))
 
     assert "'$.params.cwd', -32602" in repr(invalid)
+
+
+@pytest.mark.parametrize(("ending", "pending"), [(b'"ts":1}', [0]), (b'"jsonrpc":"2.0"}', [])])
+def test_the_end_of_an_overlong_line_tells_a_log_record_from_an_answer(codec, ending, pending):
+    client = Connection(codec, side="client", max_line_bytes=100)
+    client.request({}, "_acme/ping")
+
+    [invalid] = client.receive(b'{"id":0,"error":"' + b"x" * 200) + client.receive(b'",' + ending + b"\n")
+
+    assert (list(client.pending), invalid.is_response) == (pending, not pending)

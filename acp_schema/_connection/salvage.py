@@ -41,8 +41,9 @@ class Salvage:
 
     @property
     def needs_the_end(self) -> bool:
-        """Whether this is an answer whose id can only be at its end."""
-        return bool(self._leading) and self._leading.keys().isdisjoint(("id", "method", "params"))
+        """Whether this may be an answer, and only its end can give the id or tell it from a log record."""
+        keys = self._leading.keys()
+        return bool(keys) and keys.isdisjoint(("method", "params")) and not keys >= {"id", "jsonrpc"}
 
     def feed(self, piece: bytes | bytearray) -> None:
         """Take the next piece of the line. The first starts with the head."""
