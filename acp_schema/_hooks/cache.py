@@ -38,6 +38,11 @@ class HookCache(dict[Any, Any], ABC):
         self._converter = converter
         self._takes_overrides = takes_overrides
 
+    @property
+    def is_customized(self) -> bool:
+        """Whether a user has registered any hook."""
+        return self._converter.is_customized
+
     def without_overrides(self) -> Self:
         """Hooks for scalars and their unions that pay no heed to a user's."""
         return type(self)(self.build, self._converter, takes_overrides=False)
@@ -69,7 +74,7 @@ class HookCache(dict[Any, Any], ABC):
     def in_place_of(self, shape: Shape) -> Hook | None:
         if isinstance(shape, shapes.Foreign):
             return self._for_foreign(shape)
-        if not (self._converter.is_customized and self._takes_overrides):
+        if not (self.is_customized and self._takes_overrides):
             return None
         # cattrs gives an enum of strings the hook of `str`, which would not check it.
         is_enum = isinstance(shape, shapes.Choice) and shape.enum is not None

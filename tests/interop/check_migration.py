@@ -16,7 +16,6 @@ import acp
 import attrs
 import pytest
 from acp.experimental.v2 import schema as sdk_v2
-from ported.recipe import V1, V2, from_sdk, to_sdk
 from ported.samples import least, sample
 from pydantic import TypeAdapter
 from support import notification_class
@@ -30,6 +29,9 @@ ROOT = Path(__file__).parents[2]
 PORTED = Path(__file__).with_name("ported")
 PAGE = (ROOT / "docs" / "official-sdk.md").read_text("utf-8")
 TRAFFIC = Path(os.environ.get("ACP_SCHEMA_TRAFFIC", ROOT.parent / "shared" / "traffic"))
+RECIPE = {}
+exec(re.search(r"~~~\{.python}\n(from pydantic.*?)~~~", PAGE, re.DOTALL)[1], RECIPE)
+V1, V2, from_sdk, to_sdk = (RECIPE[name] for name in ("V1", "V2", "from_sdk", "to_sdk"))
 SDK = {V1: acp.schema, V2: sdk_v2}
 each_version = pytest.mark.parametrize("codec", SDK, ids=["v1", "v2"])
 
@@ -306,8 +308,8 @@ def test_either_client_prints_the_same_with_either_agent(client, agent, tmp_path
 
 
 def test_the_page_shows_the_files_that_run_here_with_their_true_lengths():
-    shown = re.findall(r'(?:(\d+) lines\*\*\s+)?~~~\{.python}\n--8<-- "(.*)"', PAGE)
+    shown = re.findall(r'(\d+) lines\*\*\s+~~~\{.python}\n--8<-- "(.*)"', PAGE)
     programs = [PORTED / f"{who}_{role}.py" for role in ("agent", "client") for who in ("sdk", "our")]
 
-    assert [ROOT / path for _, path in shown] == [*programs, PORTED / "recipe.py"]
-    assert [int(count) for count, _ in shown[:-1]] == [it.read_bytes().count(b"\n") for it in programs]
+    assert [ROOT / path for _, path in shown] == programs
+    assert [int(count) for count, _ in shown] == [it.read_bytes().count(b"\n") for it in programs]

@@ -84,7 +84,8 @@ class ChunkReader:
         if frame.count(b"{") + frame.count(b"[") > _MOST_CONTAINERS:
             return
         reader = self._reader_for_frame(params, head + key, tail, self._versions)
-        if reader and _is_of_its_own_kind(line, params.update):
+        is_customized = self._versions.routes.readers.is_customized
+        if reader and (not is_customized or _is_of_its_own_kind(line, params.update)):
             if len(self._by_head) >= _MOST_FRAMES:
                 self._by_head.clear()
             self.latest = self._by_head[head] = reader
