@@ -209,7 +209,7 @@ SCENARIOS = {
     ),
     "cancelled while waiting for permission": (
         *(permission, cancelling("asked"), None, ["cancelled"]),
-        [BEGUN_V1, WAITING[1], "tool_call_update failed", CANCELLED_V1],
+        [BEGUN_V1, WAITING[1], "$/cancel_request", "tool_call_update failed", CANCELLED_V1],
         [*START, BEGUN_V2, *WAITING, "$/cancel_request", "tool_call_update cancelled", CANCELLED_V2],
     ),
     "cancelled while streaming": (

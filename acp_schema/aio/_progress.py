@@ -38,8 +38,8 @@ class Progress:
         self._requests = requests
         self._call = call
         self._notification = routes_of(connection.codec).require(UPDATE, False).params.annotation
-        self._questions: dict[int, bool] = {}
-        """Our open requests that wait for the user, and whether each is for permission."""
+        self._questions: set[int] = set()
+        """Our open requests that wait for the user."""
 
     @property
     def is_cancelled(self) -> bool:
@@ -69,23 +69,24 @@ class Progress:
     def on_request(self, id: int, method: str) -> None:
         self.before_sending()
         if method in (PERMISSION, "elicitation/create"):
-            self._questions[id] = method == PERMISSION
+            self._questions.add(id)
             if len(self._questions) == 1 and not self.is_v1:
                 self.report(self.types.RequiresActionStateUpdate())
 
     def on_request_over(self, id: int) -> None:
-        was_question = self._questions.pop(id, None) is not None
+        was_question = id in self._questions
+        self._questions.discard(id)
         if was_question and not (self._questions or self.is_v1 or self.is_cancelled):
             self.report(self.types.RunningStateUpdate())
 
     def cancel(self) -> None:
         cancel_turn(self._call, self.connection)
 
-    def withdraw_questions(self, *, by_session_cancel: bool) -> None:
-        """After `session/cancel`, a v1 client ends the permission requests by itself."""
-        questions, self._questions = self._questions, {}
-        for id, is_permission in questions.items():
-            self._requests.withdraw(id, announce=not (self.is_v1 and is_permission and by_session_cancel))
+    def withdraw_questions(self) -> None:
+        """In v1 too: its client ends only those that it can tell are of a turn that it has cancelled."""
+        questions, self._questions = self._questions, set()
+        for id in sorted(questions):
+            self._requests.withdraw(id, announce=True)
 
 
 def cancel_turn(call: Call, connection: Connection) -> None:
@@ -95,4 +96,4 @@ def cancel_turn(call: Call, connection: Connection) -> None:
     if not call.is_cancelled:
         call.cancel()
         if isinstance(call.watcher, Progress):
-            call.watcher.withdraw_questions(by_session_cancel=True)
+            call.watcher.withdraw_questions()

@@ -103,7 +103,7 @@ class Turns:
                 end = {"stop_reason": "cancelled"}
         finally:
             progress.is_over, call.watcher = True, None
-            progress.withdraw_questions(by_session_cancel=False)
+            progress.withdraw_questions()
         if call.is_cancelled:
             end = {"stop_reason": "cancelled"}
         if progress.is_v1:

@@ -1,0 +1,80 @@
+"""Turns and handlers in the orders of events that are easy to get wrong."""
+
+import asyncio
+from contextlib import asynccontextmanager
+
+import pytest
+from aio_support import agent_handlers, offer, scripted
+from support import PROTOCOL_V2, notification_class
+
+from acp_schema import Codec, RpcError, aio, v1, v2
+
+CODECS = {1: Codec(v1, features=[]), 2: Codec(v2, features=[PROTOCOL_V2])}
+PROMPT = {"sessionId": "s", "prompt": [{"type": "text", "text": "Hi"}]}
+
+both_versions = pytest.mark.parametrize("types", [v1, v2], ids=["v1", "v2"])
+
+
+def prompt(types, text="Hi", session_id="s"):
+    return types.PromptRequest(session_id=session_id, prompt=[types.TextContent(text)])
+
+
+def allowed(types):
+    return types.RequestPermissionResponse(outcome=types.SelectedPermissionOutcome(option_id="allow"))
+
+
+async def ask(turn):
+    async with turn.tool_call("t") as call:
+        await call.ask_permission()
+
+
+def serving(types, handler):
+    agent = agent_handlers(types)
+    agent.on_turn(handler)
+    return agent
+
+
+@asynccontextmanager
+async def joined(types, agent, client):
+    async with asyncio.timeout(3), aio.pair(agent, client, CODECS[types.PROTOCOL_VERSION]) as peer:
+        await peer.initialize(offer(types))
+        yield peer
+
+
+@asynccontextmanager
+async def facing(types, handlers, side):
+    async with asyncio.timeout(3), scripted(handlers, CODECS[types.PROTOCOL_VERSION], side) as (peer, script):
+        if side == "agent":
+            await script.initialize(types.PROTOCOL_VERSION)
+        yield peer, script
+
+
+async def hear_until(script, method):
+    heard = [await script.hear()]
+    while heard[-1].get("method") != method:
+        heard.append(await script.hear())
+    return heard
+
+
+def update(script, kind, session_id="s", **members):
+    script.say(
+        method="session/update",
+        params={"sessionId": session_id, "update": {"sessionUpdate": kind, **members}},
+    )
+
+
+@both_versions
+@pytest.mark.parametrize("ending", ["session/cancel", "session/close", "a cancelled answer"])
+async def test_a_cancelled_turn_withdraws_its_questions_by_name(types, ending):
+    async def handler(turn):
+        await asyncio.gather(ask(turn), ask(turn))
+
+    async with facing(types, serving(types, handler), "agent") as (_, script):
+        script.say(id=1, method="session/prompt", params=PROMPT)
+        first, second = [(await hear_until(script, "session/request_permission"))[-1]["id"] for _ in range(2)]
+        if ending == "a cancelled answer":
+            script.say(id=second, result={"outcome": {"outcome": "cancelled"}})
+        else:
+            script.say(method=ending, params={"sessionId": "s"}, **({"id": 2} if "close" in ending else {}))
+
+        assert (await hear_until(script, "$/cancel_request"))[-1]["params"] == {"requestId": first}
