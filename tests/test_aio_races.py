@@ -78,3 +78,23 @@ async def test_a_cancelled_turn_withdraws_its_questions_by_name(types, ending):
             script.say(method=ending, params={"sessionId": "s"}, **({"id": 2} if "close" in ending else {}))
 
         assert (await hear_until(script, "$/cancel_request"))[-1]["params"] == {"requestId": first}
+
+
+@both_versions
+async def test_a_question_from_a_task_that_is_older_than_the_turn_belongs_to_the_turn(types):
+    turns = asyncio.Queue()
+
+    async def handler(turn):
+        turns.put_nowait(turn)
+        await asyncio.Event().wait()
+
+    async with facing(types, serving(types, handler), "agent") as (peer, script):
+        script.say(id=1, method="session/prompt", params=PROMPT)
+        asker = asyncio.create_task(ask(await turns.get()))
+        *_, state, question = await hear_until(script, "session/request_permission")
+        script.say(method="session/cancel", params={"sessionId": "s"})
+
+        assert (await hear_until(script, "$/cancel_request"))[-1]["params"] == {"requestId": question["id"]}
+        assert state["params"]["update"].get("state") == ("requires_action" if types is v2 else None)
+        await asyncio.wait([asker])
+        assert (asker.cancelled(), peer.pending) == (True, {})

@@ -12,7 +12,7 @@ from acp_schema._model.messages import ErrorResponse, Invalid, Response
 from acp_schema.aio._inbox import EVERY_SESSION, Inbox, session_of
 from acp_schema.aio._link import ConnectionClosed
 from acp_schema.aio._outbox import Outbox
-from acp_schema.aio._serving import MOST_RUNNING, BadAnswer, Calls
+from acp_schema.aio._serving import MOST_RUNNING, BadAnswer, Call, Calls
 
 MOST_IN_FLIGHT = MOST_RUNNING // 2
 """Further requests wait for a place, so that two of our peers do not overload each other."""
@@ -23,11 +23,11 @@ class Waiter:
 
     __slots__ = ("_inbox", "_notification", "_session_id", "call", "future", "worker")
 
-    def __init__(self, inbox: Inbox, calls: Calls, session_id: object) -> None:
+    def __init__(self, inbox: Inbox, call: Call | None, session_id: object) -> None:
         self._inbox = inbox
         self._session_id = session_id
         self.future: asyncio.Future[Any] = asyncio.get_running_loop().create_future()
-        self.call = calls.current()
+        self.call = call
         self.worker = inbox.running_handler()
         self._notification = self.worker and self.worker.current
 
@@ -68,12 +68,15 @@ class Requests:
         self.closed: ConnectionClosed | None = None
 
     def waiter(self, session_id: object) -> Waiter:
-        return Waiter(self._inbox, self._calls, session_id)
+        return Waiter(self._inbox, self._calls.current(), session_id)
 
-    async def ask(self, params: Any, method: Any = None, *, announces_giving_up: bool = True) -> Any:
+    async def ask(
+        self, params: Any, method: Any = None, *, call: Call | None = None, announces_giving_up: bool = True
+    ) -> Any:
+        """`call` is the one that this is asked for. By default, that whose handler has led here."""
         # A fork names the old session, and its updates the new.
         session_id = None if hasattr(params, "cursor_id") else session_of(params)
-        waiter = Waiter(self._inbox, self._calls, session_id or EVERY_SESSION)
+        waiter = Waiter(self._inbox, call or self._calls.current(), session_id or EVERY_SESSION)
         # A handler's request takes no place, since all may be taken by requests that wait for it.
         if (self._queued or len(self.open) >= MOST_IN_FLIGHT) and not (waiter.call or waiter.worker):
             await self._wait_for_a_place()

@@ -66,6 +66,10 @@ class Progress:
     def report(self, update: Any) -> None:
         self.outbox.reply(self.line_of(update))
 
+    async def ask(self, question: Any) -> Any:
+        """The question is this turn's, whichever task asks it."""
+        return await self._requests.ask(question, call=self._call)
+
     def on_request(self, id: int, method: str) -> None:
         self.before_sending()
         if method in (PERMISSION, "elicitation/create"):

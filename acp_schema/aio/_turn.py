@@ -88,7 +88,7 @@ class Turn:
         is cancelled, it ends as cancelled in v2 and as failed in v1.
         """
         progress, types = self._progress, self._progress.types
-        use = ToolUse(title, self.peer, progress)
+        use = ToolUse(title, progress)
         locations = [types.ToolCallLocation(path=os.fspath(path)) for path in paths] or None
         announce = types.ToolCall if progress.is_v1 else types.ToolCallUpdate
         start = announce(
@@ -122,13 +122,12 @@ class Turn:
 class ToolUse:
     """A tool call that is under way."""
 
-    def __init__(self, title: str, peer: Peer, progress: Progress) -> None:
+    def __init__(self, title: str, progress: Progress) -> None:
         self.id = new_id()
         """The tool call's id, for updates of your own."""
         self.has_failed = False
         """Whether it is to end as failed."""
         self._title = title
-        self._peer = peer
         self._progress = progress
 
     def fail(self) -> None:
@@ -171,7 +170,7 @@ class ToolUse:
             ),
         )
         try:
-            outcome = (await self._peer.request(question)).outcome
+            outcome = (await progress.ask(question)).outcome
         except RpcError as error:
             if error.code != Code.REQUEST_CANCELLED:
                 raise
