@@ -1,13 +1,17 @@
 """Turns and handlers in the orders of events that are easy to get wrong."""
 
 import asyncio
-from contextlib import asynccontextmanager
+import json
+import os
+from contextlib import asynccontextmanager, nullcontext
 
 import pytest
 from aio_support import agent_handlers, offer, scripted
-from support import PROTOCOL_V2, notification_class
+from support import PROTOCOL_V2, line, notification_class
 
 from acp_schema import Codec, RpcError, aio, v1, v2
+from acp_schema.aio._descriptors import DescriptorLink
+from acp_schema.aio._endpoint import Endpoint
 
 CODECS = {1: Codec(v1, features=[]), 2: Codec(v2, features=[PROTOCOL_V2])}
 PROMPT = {"sessionId": "s", "prompt": [{"type": "text", "text": "Hi"}]}
@@ -98,3 +102,36 @@ async def test_a_question_from_a_task_that_is_older_than_the_turn_belongs_to_the
         assert state["params"]["update"].get("state") == ("requires_action" if types is v2 else None)
         await asyncio.wait([asker])
         assert (asker.cancelled(), peer.pending) == (True, {})
+
+
+@both_versions
+@pytest.mark.parametrize("tasks", [0, 2])
+async def test_a_turn_that_finds_the_client_gone_ends_quietly_and_in_order(types, tasks, caplog):
+    async def handler(turn):
+        async with asyncio.TaskGroup() if tasks else nullcontext() as group:
+            for _ in range(tasks):
+                group.create_task(turn.peer.request({}, "_a"))
+            if not tasks:
+                await turn.peer.request({}, "_a")
+
+    hello = {"protocolVersion": types.PROTOCOL_VERSION, "info": {"name": "n", "version": "1"}}
+    (agent_in, to_agent), (from_agent, agent_out) = os.pipe(), os.pipe()
+    link, codec = DescriptorLink(lambda: (agent_in, agent_out)), CODECS[types.PROTOCOL_VERSION]
+    agent = Endpoint(link, serving(types, handler), codec, "agent", {})
+    with open(to_agent, "wb") as pipe:
+        pipe.write(
+            line(id=0, method="initialize", params=hello) + line(id=1, method="session/prompt", params=PROMPT)
+        )
+    agent.start()
+    async with agent.closing():
+        await agent.peer.wait_closed()
+    with open(from_agent, "rb") as pipe:
+        _, *heard = map(json.loads, pipe)
+
+    if types is v1:
+        assert heard[-1]["result"] == {"stopReason": "cancelled"}
+    elif tasks:
+        assert heard[-1]["params"]["update"]["stopReason"] == "cancelled"
+    else:
+        assert [it["error"]["code"] for it in heard] == [-32800]
+    assert [it for it in caplog.records if it.levelname == "ERROR"] == []

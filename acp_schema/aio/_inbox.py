@@ -14,7 +14,7 @@ from typing import Any, Protocol, TypeAlias
 from acp_schema._connection.incoming import LineDecoder
 from acp_schema._faults import quote
 from acp_schema._model.messages import Notification
-from acp_schema.aio._link import ConnectionClosed, logger
+from acp_schema.aio._link import is_only_closed, logger
 
 Handler: TypeAlias = Callable[[Any, Any], Awaitable[Any]]
 
@@ -265,5 +265,5 @@ def _report(error: BaseException, notification: Notification) -> None:
     task = asyncio.current_task()
     if isinstance(error, asyncio.CancelledError) and task is not None and task.cancelling():
         raise error
-    if not isinstance(error, ConnectionClosed):
+    if not is_only_closed(error):
         logger.error("The handler of %s failed", quote(notification.method), exc_info=error)

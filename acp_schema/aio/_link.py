@@ -20,6 +20,13 @@ class ConnectionClosed(AcpError):
         return ConnectionClosed(self.reason, self.returncode)
 
 
+def is_only_closed(error: BaseException) -> bool:
+    """Each task of a `TaskGroup` raises its own `ConnectionClosed`."""
+    if isinstance(error, BaseExceptionGroup):
+        return all(map(is_only_closed, error.exceptions))
+    return isinstance(error, ConnectionClosed)
+
+
 class Receiver(Protocol):
     """What a link calls, always on the event loop."""
 

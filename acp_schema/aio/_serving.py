@@ -11,7 +11,7 @@ from acp_schema._errors import Code, DecodeError, RpcError, UsageError
 from acp_schema._faults import quote
 from acp_schema._model.messages import Id, Request
 from acp_schema.aio._inbox import Handler
-from acp_schema.aio._link import ConnectionClosed, logger
+from acp_schema.aio._link import is_only_closed, logger
 from acp_schema.aio._outbox import Outbox
 
 MOST_RUNNING = 16_384
@@ -137,7 +137,7 @@ class Calls:
                 return error
             except UsageError as unwritable:
                 error = unwritable
-        if isinstance(error, ConnectionClosed):
+        if is_only_closed(error):
             logger.info("The handler of %s ended: %s", quote(call.request.method), error)
         elif not isinstance(error, asyncio.CancelledError):
             logger.error("The handler of %s failed", quote(call.request.method), exc_info=error)

@@ -13,7 +13,7 @@ from acp_schema._model.methods import PROMPT
 from acp_schema.aio._asking import Requests
 from acp_schema.aio._capabilities import check_prompt_content
 from acp_schema.aio._inbox import Handler
-from acp_schema.aio._link import ConnectionClosed
+from acp_schema.aio._link import is_only_closed
 from acp_schema.aio._outbox import Outbox
 from acp_schema.aio._peer import Peer
 from acp_schema.aio._progress import Progress, cancel_turn
@@ -93,9 +93,12 @@ class Turns:
             progress.before_sending()
             end = {"stop_reason": reason or "end_turn"}
         except (Exception, asyncio.CancelledError, BaseExceptionGroup) as error:
-            if self._requests.closed and isinstance(error, ConnectionClosed | asyncio.CancelledError):
+            is_cut_off = self._requests.closed and (
+                is_only_closed(error) or isinstance(error, asyncio.CancelledError)
+            )
+            if is_cut_off:
                 call.is_cancelled = True  # The client has gone, which is no failure of the turn's.
-            elif progress.message_id is None:
+            if progress.message_id is None and not (is_cut_off and progress.is_v1):
                 raise
             failure = self._calls.error_for(call, error)
             end = {"stop_reason": "error", "error": types.Error(**error_fields(failure))}
