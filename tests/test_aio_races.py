@@ -10,6 +10,7 @@ from aio_support import agent_handlers, offer, scripted
 from support import PROTOCOL_V2, line, notification_class
 
 from acp_schema import Codec, RpcError, aio, v1, v2
+from acp_schema.aio import _endpoint
 from acp_schema.aio._descriptors import DescriptorLink
 from acp_schema.aio._endpoint import Endpoint
 
@@ -135,3 +136,64 @@ async def test_a_turn_that_finds_the_client_gone_ends_quietly_and_in_order(types
     else:
         assert [it["error"]["code"] for it in heard] == [-32800]
     assert [it for it in caplog.records if it.levelname == "ERROR"] == []
+
+
+@both_versions
+@pytest.mark.parametrize("is_asked_first", [False, True])
+async def test_an_update_handler_may_wait_for_a_turn_whose_question_makes_a_request(types, is_asked_first):
+    """The answer to that request must not wait for the handler, whichever of the two began to wait first."""
+    has_answered, nested = asyncio.Event(), asyncio.get_running_loop().create_future()
+
+    async def handler(turn):
+        await turn.say(turn.text)
+        if turn.text == ("outer" if is_asked_first else "inner"):
+            await ask(turn)
+
+    agent, client = serving(types, handler), aio.Handlers()
+
+    @agent.on("_ping")
+    async def ping(params, peer):
+        asyncio.get_running_loop().call_soon(
+            asyncio.ensure_future, peer.notify({"sessionId": "t"}, "_answered")
+        )
+        return {}
+
+    @client.on("_answered")
+    async def answered(params, peer):
+        has_answered.set()
+
+    @client.on(notification_class(types))
+    async def on_update(params, peer):
+        if isinstance(params.update, types.AgentMessageChunk) and params.update.content.text == "outer":
+            if is_asked_first:
+                await has_answered.wait()
+            nested.set_result(await peer.prompt(prompt(types, "inner")))
+
+    @client.on(types.RequestPermissionRequest)
+    async def permission(params, peer):
+        await peer.request({"sessionId": "s"}, "_ping")
+        return allowed(types)
+
+    async with joined(types, agent, client) as peer:
+        assert (await peer.prompt(prompt(types, "outer"))).stop_reason == "end_turn"
+        assert nested.result().stop_reason == "end_turn"
+
+
+async def test_a_flood_fails_an_update_handlers_wait_for_a_v2_turn_rather_than_stall(monkeypatch):
+    monkeypatch.setattr(_endpoint, "MOST_QUEUED_BYTES", 4096)
+    client, outcome = aio.Handlers(), asyncio.get_running_loop().create_future()
+
+    @client.on(v2.UpdateSessionNotification)
+    async def on_update(params, peer):
+        if not outcome.done():
+            outcome.set_result(*await asyncio.gather(peer.prompt(prompt(v2)), return_exceptions=True))
+
+    async with facing(v2, client, "client") as (_, script):
+        update(script, "session_info_update")
+        script.say(id=(await script.hear())["id"], result={"messageId": "m"})
+        script.say(id="a", method="_unknown")
+        await script.hear()
+        for _ in range(100):
+            update(script, "session_info_update")
+
+        assert (await outcome).code == -32004

@@ -65,6 +65,8 @@ class Requests:
         self._head_of_queue = asyncio.Lock()
         self._has_room = asyncio.Event()
         self.open: dict[Any, Waiter] = {}
+        self._of_handlers: dict[Waiter, int | None] = {}
+        """The waits that notifications' handlers have led to, each with its request's id, if it has one."""
         self.closed: ConnectionClosed | None = None
 
     def waiter(self, session_id: object) -> Waiter:
@@ -84,27 +86,35 @@ class Requests:
             raise closed.again()
         id, line = self._connection.request(params, method)
         self.open[id] = waiter
-        watcher, worker = waiter.call and waiter.call.watcher, waiter.worker
+        watcher = waiter.call and waiter.call.watcher
         if watcher:
             watcher.on_request(
                 id, method or routes_of(self._connection.codec).for_params(type(params), True).name
             )
         self._outbox.add_awaited(line)
-        if worker:
-            worker.is_asking += 1
-            self._regulate()
         try:
-            return await waiter.future
+            return await (self.wait(waiter, id) if waiter.worker else waiter.future)
         except asyncio.CancelledError:
             self.withdraw(id, announce=announces_giving_up)
             raise
         finally:
-            if worker:
-                worker.is_asking -= 1
             if watcher:
                 watcher.on_request_over(id)
             if self._queued:
                 self._has_room.set()
+
+    async def wait(self, waiter: Waiter, id: int | None = None) -> Any:
+        """Wait for the peer. If a notification's handler does, nothing that the peer needs may wait for it."""
+        if waiter.worker is None:
+            return await waiter.future
+        self._of_handlers[waiter] = id
+        waiter.worker.begin_asking()
+        try:
+            self._regulate()
+            return await waiter.future
+        finally:
+            waiter.worker.is_asking -= 1
+            del self._of_handlers[waiter]
 
     async def _wait_for_a_place(self) -> None:
         self._queued += 1
@@ -141,12 +151,13 @@ class Requests:
         return True
 
     def hold_up_a_lane(self) -> bool:
-        return any(waiter.holds_up_a_lane for waiter in self.open.values())
+        return any(waiter.holds_up_a_lane and not waiter.future.done() for waiter in self._of_handlers)
 
     def free_the_lanes(self) -> None:
-        for id in [id for id, waiter in self.open.items() if waiter.holds_up_a_lane]:
-            error = RpcError(Code.OVERLOADED, "Too many notifications are queued ahead of the answer.")
-            self.withdraw(id, announce=True, error=error)
+        for waiter, id in self._of_handlers.items():
+            if waiter.holds_up_a_lane:
+                error = RpcError(Code.OVERLOADED, "Too many notifications are queued ahead of the answer.")
+                waiter.settle(error) if id is None else self.withdraw(id, announce=True, error=error)
 
     def close(self, closed: ConnectionClosed) -> None:
         self.closed = self.closed or closed

@@ -9,6 +9,7 @@ import asyncio
 from collections import deque
 from collections.abc import Awaitable, Callable, Hashable
 from contextvars import ContextVar, copy_context
+from functools import partial
 from typing import Any, Protocol, TypeAlias
 
 from acp_schema._connection.incoming import LineDecoder
@@ -52,10 +53,17 @@ class Worker:
         self.current: Notification | None = None
         """The notification whose handler is running."""
         self.is_asking = 0
-        """How many requests that handler is waiting for."""
+        """How many requests or turns that handler is waiting for."""
+        self.unless_asking: set[Callable[[], None]] = set()
+        """The functions in the lane that are called at once if a handler begins to ask."""
         self.lane: deque[tuple[Handler, Notification, int] | Callable[[], None]] | None = None
         self.key: Hashable = None
         self.wake: asyncio.Future[tuple[Handler, Notification]] = asyncio.get_running_loop().create_future()
+
+    def begin_asking(self) -> None:
+        self.is_asking += 1
+        while self.unless_asking:
+            self.unless_asking.pop()()
 
 
 _WORKER: ContextVar[Worker | None] = ContextVar("acp_schema.worker", default=None)
@@ -114,18 +122,21 @@ class Inbox:
         """Call `then` when the notifications so far have been handled: the session's, and those of none."""
         keys = self._lanes if session_id is EVERY_SESSION else {session_id, None} & self._lanes.keys()
         workers = [self._lanes[key] for key in keys if not (skip_asking and self._lanes[key].is_asking)]
-        left = len(workers) + 1
+        if not workers:
+            return then()
+        left: dict[Worker, Callable[[], None]] = {}
 
-        def count_down() -> None:
-            nonlocal left
-            left -= 1
-            if not left:
-                then()
+        def count_down(worker: Worker) -> None:
+            if entry := left.pop(worker, None):
+                worker.unless_asking.discard(entry)
+                if not left:
+                    then()
 
         for worker in workers:
             assert worker.lane is not None
-            worker.lane.append(count_down)
-        count_down()
+            worker.lane.append(left.setdefault(worker, partial(count_down, worker)))
+            if skip_asking:
+                worker.unless_asking.add(left[worker])
 
     async def drain(self, patience: float) -> None:
         """Wait until all has been handled, or no handler has finished for `patience` seconds."""

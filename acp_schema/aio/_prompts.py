@@ -108,7 +108,7 @@ class Prompts:
             raise self._requests.closed.again()
         else:
             prompt.waiter = waiter
-        end: TurnEnd = await waiter.future
+        end: TurnEnd = await self._requests.wait(waiter)
         return end
 
     def cancel(self, session_id: str) -> bool:
