@@ -3,14 +3,14 @@
 import asyncio
 import json
 import os
-from contextlib import asynccontextmanager, nullcontext
+from contextlib import asynccontextmanager, nullcontext, suppress
 
 import pytest
 from aio_support import agent_handlers, offer, scripted
 from support import PROTOCOL_V2, line, notification_class
 
 from acp_schema import Codec, RpcError, aio, v1, v2
-from acp_schema.aio import _endpoint
+from acp_schema.aio import _endpoint, _recent
 from acp_schema.aio._descriptors import DescriptorLink
 from acp_schema.aio._endpoint import Endpoint
 
@@ -197,3 +197,40 @@ async def test_a_flood_fails_an_update_handlers_wait_for_a_v2_turn_rather_than_s
             update(script, "session_info_update")
 
         assert (await outcome).code == -32004
+
+
+async def test_a_v2_turn_ends_however_many_others_have_passed(monkeypatch):
+    monkeypatch.setattr(_recent, "MOST_ENTRIES", 2)
+    async with facing(v2, aio.Handlers(), "client") as (peer, script):
+        caller = asyncio.create_task(peer.prompt(prompt(v2)))
+        script.say(id=(await script.hear())["id"], result={"messageId": "m"})
+        for session_id in "stuv":
+            update(script, "user_message", session_id, messageId="m")
+            update(script, "state_update", session_id, state="running")
+            script.say(id="a", method="_unknown")
+            await script.hear()
+        update(script, "state_update", state="idle", stopReason="refusal")
+
+        assert (await caller).stop_reason == "refusal"
+
+
+async def test_a_v2_turn_that_has_ended_is_returned_when_its_handler_is_cut_short():
+    client, has_ended = aio.Handlers(), asyncio.Event()
+
+    @client.on(v2.UpdateSessionNotification)
+    async def on_update(params, peer):
+        await has_ended.wait()
+
+    with suppress(KeyError):
+        async with facing(v2, client, "client") as (peer, script):
+            caller = asyncio.create_task(peer.prompt(prompt(v2)))
+            id = (await script.hear())["id"]
+            update(script, "user_message", messageId="m")
+            update(script, "state_update", state="running")
+            update(script, "state_update", state="idle", stopReason="refusal")
+            script.say(id=id, result={"messageId": "m"})
+            script.say(id="a", method="_unknown")
+            await script.hear()
+            raise KeyError
+
+    assert (await asyncio.wait_for(caller, 3)).stop_reason == "refusal"

@@ -122,7 +122,7 @@ class Inbox:
         """Call `then` when the notifications so far have been handled: the session's, and those of none."""
         keys = self._lanes if session_id is EVERY_SESSION else {session_id, None} & self._lanes.keys()
         workers = [self._lanes[key] for key in keys if not (skip_asking and self._lanes[key].is_asking)]
-        if not workers:
+        if not workers or self._is_closed:
             return then()
         left: dict[Worker, Callable[[], None]] = {}
 

@@ -44,8 +44,15 @@ class _Work:
 @attrs.define(eq=False)
 class _Prompt:
     is_cancelled: bool = False
-    message_id: str | None = None
-    waiter: Waiter | None = None
+
+
+@attrs.define(eq=False)
+class _Accepted:
+    """A v2 prompt that waits for its turn's end. It holds on to its work, which the tables may forget."""
+
+    message_id: str
+    waiter: Waiter
+    work: _Work | None
 
 
 class _MarksTurns(dict[type, bool]):
@@ -66,6 +73,7 @@ class Prompts:
         self._calls = calls
         self._requests = requests
         self._open: dict[str, list[_Prompt]] = {}
+        self._accepted: dict[str, list[_Accepted]] = {}
         self._cancelled: Recent[bool] = Recent()
         """The sessions whose latest turn we have cancelled, and have not seen end."""
         self._current_work: Recent[_Work] = Recent()
@@ -79,7 +87,7 @@ class Prompts:
         self._cancelled.discard(session_id, "")
         is_abandoned = False
         try:
-            return await self._run(request, prompt)
+            return await self._run(request)
         except RpcError as error:
             if prompt.is_cancelled and error.code == Code.REQUEST_CANCELLED:
                 return TurnEnd("cancelled")
@@ -96,19 +104,28 @@ class Prompts:
                 if prompt.is_cancelled and not is_abandoned:
                     self._cancelled.discard(session_id, "")
 
-    async def _run(self, request: Any, prompt: _Prompt) -> TurnEnd:
+    async def _run(self, request: Any) -> TurnEnd:
         answer = await self._requests.ask(request, announces_giving_up=False)
         if self._connection.codec.version == 1:
             return TurnEnd(answer.stop_reason, answer.usage, answer.meta)
-        prompt.message_id, waiter = answer.message_id, self._requests.waiter(request.session_id)
-        work = self._work_by_message.get(request.session_id, answer.message_id)
+        session_id = request.session_id
+        waiter, work = (
+            self._requests.waiter(session_id),
+            self._work_by_message.get(session_id, answer.message_id),
+        )
         if work is not None and work.outcome is not None:
             waiter.release(work.outcome)
         elif self._requests.closed:
             raise self._requests.closed.again()
-        else:
-            prompt.waiter = waiter
-        end: TurnEnd = await self._requests.wait(waiter)
+        self._accepted.setdefault(session_id, []).append(
+            accepted := _Accepted(answer.message_id, waiter, work)
+        )
+        try:
+            end: TurnEnd = await self._requests.wait(waiter)
+        finally:
+            self._accepted[session_id].remove(accepted)
+            if not self._accepted[session_id]:
+                del self._accepted[session_id]
         return end
 
     def cancel(self, session_id: str) -> bool:
@@ -151,27 +168,31 @@ class Prompts:
 
     def _fold(self, session_id: str, update: Any) -> None:
         types = self._connection.codec.types
+        accepted = self._accepted.get(session_id, ())
         work = self._current_work.get(session_id, "")
         if work is None:
-            self._current_work.put(session_id, "", work := _Work())
+            work = next((it.work for it in accepted if it.work and not it.work.outcome), _Work())
+            self._current_work.put(session_id, "", work)
         if not isinstance(update, types.StateUpdate):
             if self._work_by_message.get(session_id, update.message_id) is None:
                 self._work_by_message.put(session_id, update.message_id, work)
+            for it in accepted:
+                if it.work is None and it.message_id == update.message_id:
+                    it.work = work
         elif not isinstance(update, types.IdleStateUpdate):
             work.is_active = True
         elif work.is_active:  # Any other `idle` is a snapshot.
             work.outcome = _outcome_of(update)
             self._current_work.discard(session_id, "")
-            for prompt in self._open.get(session_id, ()):
-                if prompt.waiter and self._work_by_message.get(session_id, prompt.message_id or "") is work:
-                    waiter, prompt.waiter = prompt.waiter, None
-                    waiter.release(work.outcome)
+            for it in accepted:
+                if it.work is work:
+                    it.waiter.release(work.outcome)
 
     def close(self) -> None:
-        for prompts in self._open.values():
-            for prompt in prompts:
-                if prompt.waiter and self._requests.closed:
-                    prompt.waiter.settle(self._requests.closed.again())
+        for accepted in self._accepted.values():
+            for it in accepted:
+                if self._requests.closed and not (it.work and it.work.outcome):
+                    it.waiter.settle(self._requests.closed.again())
 
 
 def _outcome_of(idle: Any) -> TurnEnd | RpcError:
