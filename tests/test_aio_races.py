@@ -10,7 +10,7 @@ from aio_support import agent_handlers, offer, scripted
 from support import PROTOCOL_V2, line, notification_class
 
 from acp_schema import Codec, RpcError, aio, v1, v2
-from acp_schema.aio import _endpoint, _recent
+from acp_schema.aio import _asking, _endpoint, _recent
 from acp_schema.aio._descriptors import DescriptorLink
 from acp_schema.aio._endpoint import Endpoint
 
@@ -234,3 +234,61 @@ async def test_a_v2_turn_that_has_ended_is_returned_when_its_handler_is_cut_shor
             raise KeyError
 
     assert (await asyncio.wait_for(caller, 3)).stop_reason == "refusal"
+
+
+@both_versions
+async def test_closing_a_session_is_a_cancel_to_its_prompts_and_questions(types):
+    client, asked = aio.Handlers(), asyncio.Event()
+
+    @client.on(types.RequestPermissionRequest)
+    async def permission(params, peer):
+        asked.set()
+        await asyncio.Event().wait()
+
+    lines = []
+    codec = CODECS[types.PROTOCOL_VERSION]
+    async with aio.pair(serving(types, ask), client, codec, trace=lambda *both: lines.append(both)) as peer:
+        await peer.initialize(offer(types))
+        turns = asyncio.gather(peer.prompt(prompt(types)), peer.prompt(prompt(types)))
+        await asked.wait()
+        await peer.request(types.CloseSessionRequest(session_id="s"))
+
+        assert [end.stop_reason for end in await turns] == ["cancelled"] * 2
+    sent = [json.loads(line) for direction, line in lines if direction == "out"]
+    assert [it.get("method") or it["result"] for it in sent[-2:]] == [
+        "session/close",
+        {"outcome": {"outcome": "cancelled"}},
+    ]
+
+
+async def test_giving_up_on_a_prompt_does_not_cancel_the_questions_of_one_sent_with_request():
+    client = aio.Handlers()
+
+    @client.on(v1.RequestPermissionRequest)
+    async def permission(params, peer):
+        return allowed(v1)
+
+    async def handler(turn):
+        await (ask(turn) if turn.text == "ask" else asyncio.Event().wait())
+
+    async with joined(v1, serving(v1, handler), client) as peer:
+        with pytest.raises(TimeoutError):
+            async with asyncio.timeout(0):
+                await peer.prompt(prompt(v1))
+
+        assert (await peer.request(prompt(v1, "ask"))).stop_reason == "end_turn"
+
+
+@both_versions
+async def test_a_cancel_reaches_a_prompt_that_is_waiting_for_a_place(types, monkeypatch):
+    monkeypatch.setattr(_asking, "MOST_IN_FLIGHT", 1)
+    async with facing(types, aio.Handlers(), "client") as (peer, script):
+        other = asyncio.create_task(peer.request({}, "_a"))
+        caller = asyncio.create_task(peer.prompt(prompt(types)))
+        id = (await script.hear())["id"]
+        await peer.cancel("s")
+        script.say(id=id, result={})
+        await other
+
+        assert (await caller).stop_reason == "cancelled"
+        assert peer.pending == {}

@@ -67,21 +67,34 @@ class Requests:
         self.open: dict[Any, Waiter] = {}
         self._of_handlers: dict[Waiter, int | None] = {}
         """The waits that notifications' handlers have led to, each with its request's id, if it has one."""
+        self.on_sent: Callable[[Any], None] = lambda _: None
+        """Called with the params of each request about a session."""
         self.closed: ConnectionClosed | None = None
 
     def waiter(self, session_id: object) -> Waiter:
         return Waiter(self._inbox, self._calls.current(), session_id)
 
     async def ask(
-        self, params: Any, method: Any = None, *, call: Call | None = None, announces_giving_up: bool = True
+        self,
+        params: Any,
+        method: Any = None,
+        *,
+        call: Call | None = None,
+        is_unwanted: Callable[[], bool] | None = None,
+        announces_giving_up: bool = True,
     ) -> Any:
-        """`call` is the one that this is asked for. By default, that whose handler has led here."""
+        """`call` is the one that this is asked for. By default, that whose handler has led here.
+
+        If `is_unwanted` after a wait for a place, the request is not sent, and counts as cancelled.
+        """
         # A fork names the old session, and its updates the new.
         session_id = None if hasattr(params, "cursor_id") else session_of(params)
         waiter = Waiter(self._inbox, call or self._calls.current(), session_id or EVERY_SESSION)
         # A handler's request takes no place, since all may be taken by requests that wait for it.
         if (self._queued or len(self.open) >= MOST_IN_FLIGHT) and not (waiter.call or waiter.worker):
             await self._wait_for_a_place()
+            if is_unwanted and is_unwanted():
+                raise RpcError.cancelled()
         if closed := self.closed or self._outbox.closed:
             raise closed.again()
         id, line = self._connection.request(params, method)
@@ -92,6 +105,8 @@ class Requests:
                 id, method or routes_of(self._connection.codec).for_params(type(params), True).name
             )
         self._outbox.add_awaited(line)
+        if session_id is not None:
+            self.on_sent(params)
         try:
             return await (self.wait(waiter, id) if waiter.worker else waiter.future)
         except asyncio.CancelledError:

@@ -80,14 +80,14 @@ class Prompts:
         # A prompt's answer, which names its message, may come after the whole turn.
         self._work_by_message: Recent[_Work] = Recent()
         self.marks_turns = _MarksTurns()
+        requests.on_sent = self._on_sent
 
     async def prompt(self, request: Any) -> TurnEnd:
         session_id, prompt = request.session_id, _Prompt()
         self._open.setdefault(session_id, []).append(prompt)
-        self._cancelled.discard(session_id, "")
         is_abandoned = False
         try:
-            return await self._run(request)
+            return await self._run(request, prompt)
         except RpcError as error:
             if prompt.is_cancelled and error.code == Code.REQUEST_CANCELLED:
                 return TurnEnd("cancelled")
@@ -104,8 +104,10 @@ class Prompts:
                 if prompt.is_cancelled and not is_abandoned:
                     self._cancelled.discard(session_id, "")
 
-    async def _run(self, request: Any) -> TurnEnd:
-        answer = await self._requests.ask(request, announces_giving_up=False)
+    async def _run(self, request: Any, prompt: _Prompt) -> TurnEnd:
+        answer = await self._requests.ask(
+            request, is_unwanted=lambda: prompt.is_cancelled, announces_giving_up=False
+        )
         if self._connection.codec.version == 1:
             return TurnEnd(answer.stop_reason, answer.usage, answer.meta)
         session_id = request.session_id
@@ -137,12 +139,24 @@ class Prompts:
             else types.CancelSessionNotification
         )
         must_wait = self._outbox.add(self._connection.notify(notice(session_id=session_id)))
+        self._mark_cancelled(session_id)
+        return must_wait
+
+    def _on_sent(self, params: Any) -> None:
+        """To close a session is also to cancel its work."""
+        types = self._connection.codec.types
+        if isinstance(params, types.PromptRequest):
+            self._cancelled.discard(params.session_id, "")
+        elif isinstance(params, types.CloseSessionRequest):
+            self._mark_cancelled(params.session_id)
+
+    def _mark_cancelled(self, session_id: str) -> None:
+        if session_id in self._open:
+            self._cancelled.put(session_id, "", True)
         for prompt in self._open.get(session_id, ()):
             prompt.is_cancelled = True
-            self._cancelled.put(session_id, "", True)
         for call in self._calls.in_group((PERMISSION, session_id)):
             self._cancel_question(call)
-        return must_wait
 
     def serve_question(self, request: Request, handler: Handler, peer: object) -> None:
         """A permission request may cross our `session/cancel` on the wire."""
