@@ -292,3 +292,20 @@ async def test_a_cancel_reaches_a_prompt_that_is_waiting_for_a_place(types, monk
 
         assert (await caller).stop_reason == "cancelled"
         assert peer.pending == {}
+
+
+@both_versions
+async def test_a_second_cancel_withdraws_a_question_of_the_clean_up(types):
+    async def handler(turn):
+        try:
+            await ask(turn)
+        finally:
+            await ask(turn)
+
+    async with facing(types, serving(types, handler), "agent") as (_, script):
+        script.say(id=1, method="session/prompt", params=PROMPT)
+        for _ in range(2):
+            id = (await hear_until(script, "session/request_permission"))[-1]["id"]
+            script.say(method="session/cancel", params={"sessionId": "s"})
+
+            assert (await hear_until(script, "$/cancel_request"))[-1]["params"] == {"requestId": id}

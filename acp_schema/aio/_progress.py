@@ -97,7 +97,6 @@ def cancel_turn(call: Call, connection: Connection) -> None:
     """Cancel a prompt, whether it is running or queued, as `session/cancel` does."""
     if connection.codec.version == 1:
         call.if_cancelled = connection.codec.types.PromptResponse(stop_reason="cancelled")
-    if not call.is_cancelled:
-        call.cancel()
-        if isinstance(call.watcher, Progress):
-            call.watcher.withdraw_questions()
+    call.cancel()
+    if isinstance(call.watcher, Progress):
+        call.watcher.withdraw_questions()
