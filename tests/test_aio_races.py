@@ -309,3 +309,18 @@ async def test_a_second_cancel_withdraws_a_question_of_the_clean_up(types):
             script.say(method="session/cancel", params={"sessionId": "s"})
 
             assert (await hear_until(script, "$/cancel_request"))[-1]["params"] == {"requestId": id}
+
+
+async def test_a_resent_prompt_that_was_accepted_gets_its_message_id_in_spite_of_a_cancel():
+    async def handler(turn):
+        await asyncio.Event().wait()
+
+    async with facing(v2, serving(v2, handler), "agent") as (_, script):
+        script.say(id=1, method="session/prompt", params=PROMPT | {"idempotencyKey": "k"})
+        first = await script.hear()
+        script.say(id=2, method="session/prompt", params=PROMPT | {"idempotencyKey": "k"})
+        script.say(method="session/cancel", params={"sessionId": "s"})
+        while "id" not in (second := await script.hear()):
+            pass
+
+        assert second == first | {"id": 2}

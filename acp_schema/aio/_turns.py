@@ -42,6 +42,10 @@ class Turns:
 
     def cancel(self, session_id: str) -> None:
         for call in self._calls.in_group((PROMPT, session_id)):
+            key = getattr(call.request.params, "idempotency_key", None)
+            first = None if key is None else self._answers.get(session_id, key)
+            if first is not None and first.done():  # The prompt that this one repeats has been accepted.
+                call.if_cancelled = first.result()
             cancel_turn(call, self._connection)
 
     def close_session(self, request: Request, handler: Handler | None, peer: Peer) -> None:
