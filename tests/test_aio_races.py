@@ -324,3 +324,21 @@ async def test_a_resent_prompt_that_was_accepted_gets_its_message_id_in_spite_of
             pass
 
         assert second == first | {"id": 2}
+
+
+@pytest.mark.parametrize("waits", [False, True])
+async def test_cancelling_the_task_of_an_update_handler_does_not_end_later_updates(waits):
+    client, tasks = aio.Handlers(), asyncio.Queue()
+
+    @client.on(v1.SessionNotification)
+    async def on_update(params, peer):
+        tasks.put_nowait(asyncio.current_task())
+        if waits and params.update.title == "first":
+            await asyncio.Event().wait()
+
+    async with facing(v1, client, "client") as (_, script):
+        update(script, "session_info_update", title="first")
+        (await tasks.get()).cancel()
+        update(script, "session_info_update", title="second")
+
+        await tasks.get()

@@ -178,6 +178,8 @@ class Inbox:
             message = self._decoder.chunks.latest(message) or self._decoder.read(message)
         if type(message) is Notification:
             if (handler := self._dispatcher.handler_of(message)) and not self._divert(handler, message):
+                if self._worker and self._worker.wake.cancelled():
+                    self._worker = None
                 (self._worker or self._new_worker()).wake.set_result((handler, message))
                 return True
         elif callable(message):
@@ -206,9 +208,15 @@ class Inbox:
         queue, lanes = self._queue, self._lanes
         chunks, read, chunk_handlers = self._decoder.chunks, self._decoder.read, self.chunk_handlers
         handler_of, peer = self._dispatcher.handler_of, self._dispatcher.peer
+        has_worked = False
         while self._worker is worker:
             handler: Handler | None
-            handler, message = await worker.wake
+            try:
+                if worker.wake.done() and has_worked:  # Awaiting it would not let others run.
+                    await asyncio.sleep(0)
+                handler, message = await worker.wake
+            except asyncio.CancelledError:  # Perhaps by one who took this task for a handler's own.
+                return self._replace(worker)
             worker.wake = self._loop.create_future()
             self._loop.call_soon(self._detach_if_waiting, worker)
             while True:
@@ -217,7 +225,7 @@ class Inbox:
                     try:
                         await handler(message.params, peer)
                     except (Exception, asyncio.CancelledError, BaseExceptionGroup) as error:
-                        _report(error, message)
+                        self._report(error, message)
                     if worker.lane is not None:
                         return await self._work_lane(worker)
                 if not queue:
@@ -236,8 +244,14 @@ class Inbox:
             worker.current = None
             if self._worker is worker:
                 self._go_on()
-            if worker.wake.done():  # Awaiting it would not let others run.
-                await asyncio.sleep(0)
+            has_worked = True
+
+    def _replace(self, worker: Worker) -> None:
+        """Pass on the message, if any, that a cancelled worker had been woken for."""
+        if worker is self._worker:
+            self._worker = None
+            if not worker.wake.cancelled() and worker.wake.done():
+                self._new_worker().wake.set_result(worker.wake.result())
 
     def _detach_if_waiting(self, worker: Worker) -> None:
         if worker.current is not None and worker is self._worker:
@@ -258,7 +272,10 @@ class Inbox:
             if callable(entry):
                 worker.current = None
                 entry()
-                await asyncio.sleep(0)  # Whoever that has woken runs ahead of the next handler.
+                try:
+                    await asyncio.sleep(0)  # Whoever that has woken runs ahead of the next handler.
+                except asyncio.CancelledError:
+                    self._outlive_cancellation()
                 continue
             handler, worker.current, weight = entry
             self._in_lanes -= weight
@@ -267,14 +284,19 @@ class Inbox:
             try:
                 await handler(worker.current.params, self._dispatcher.peer)
             except (Exception, asyncio.CancelledError, BaseExceptionGroup) as error:
-                _report(error, entry[1])
+                self._report(error, entry[1])
         worker.current = None
         del self._lanes[worker.key]
 
+    def _report(self, error: BaseException, notification: Notification) -> None:
+        is_cancellation = isinstance(error, asyncio.CancelledError) and self._outlive_cancellation()
+        if not (is_cancellation or is_only_closed(error)):
+            logger.error("The handler of %s failed", quote(notification.method), exc_info=error)
 
-def _report(error: BaseException, notification: Notification) -> None:
-    task = asyncio.current_task()
-    if isinstance(error, asyncio.CancelledError) and task is not None and task.cancelling():
-        raise error
-    if not is_only_closed(error):
-        logger.error("The handler of %s failed", quote(notification.method), exc_info=error)
+    def _outlive_cancellation(self) -> bool:
+        """Return whether this task had been cancelled. That ends a handler, but not the lane behind it."""
+        task = asyncio.current_task()
+        was_cancelled = bool(task and task.cancelling())
+        while task and task.cancelling():
+            task.uncancel()
+        return was_cancelled
