@@ -9,7 +9,7 @@ import pytest
 from aio_support import agent_handlers, offer, scripted
 from support import PROTOCOL_V2, line, notification_class
 
-from acp_schema import Codec, RpcError, aio, v1, v2
+from acp_schema import Codec, aio, v1, v2
 from acp_schema.aio import _asking, _endpoint, _recent
 from acp_schema.aio._descriptors import DescriptorLink
 from acp_schema.aio._endpoint import Endpoint
@@ -342,3 +342,24 @@ async def test_cancelling_the_task_of_an_update_handler_does_not_end_later_updat
         update(script, "session_info_update", title="second")
 
         await tasks.get()
+
+
+async def test_reading_goes_on_after_a_flood_that_came_during_the_handshake(monkeypatch):
+    monkeypatch.setattr(_endpoint, "MOST_QUEUED_BYTES", 4096)
+    agent, is_full = aio.Handlers(), asyncio.Event()
+
+    @agent.on(v1.InitializeRequest)
+    async def initialize(params, peer):
+        await is_full.wait()
+        return v1.InitializeResponse(protocol_version=1)
+
+    (agent_in, to_agent), (from_agent, agent_out) = os.pipe(), os.pipe()
+    link = DescriptorLink(lambda: (agent_in, agent_out))
+    endpoint = Endpoint(link, agent, CODECS[1], "agent", {"trace": lambda *_: is_full.set()})
+    with open(to_agent, "wb") as pipe:
+        pipe.write(line(id=0, method="initialize", params={"protocolVersion": 1}))
+        pipe.write(line(method="session/cancel", params={"sessionId": "s"}) * 10)
+    endpoint.start()
+    with open(from_agent, "rb"):
+        async with asyncio.timeout(3), endpoint.closing():
+            await endpoint.peer.wait_closed()

@@ -119,7 +119,7 @@ class Requests:
                 self._has_room.set()
 
     async def wait(self, waiter: Waiter, id: int | None = None) -> Any:
-        """Wait for the peer. If a notification's handler does, nothing that the peer needs may wait for it."""
+        """Wait for the peer. If a notification's handler does, nothing that the peer needs waits for it."""
         if waiter.worker is None:
             return await waiter.future
         self._of_handlers[waiter] = id

@@ -115,6 +115,7 @@ class Inbox:
         if not self._is_closed:
             self._queue.extendleft(reversed(messages))
             self._pump()
+            self._dispatcher.regulate()
 
     def when_handled(
         self, session_id: object, then: Callable[[], None], *, skip_asking: bool = False
