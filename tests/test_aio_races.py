@@ -363,3 +363,16 @@ async def test_reading_goes_on_after_a_flood_that_came_during_the_handshake(monk
     with open(from_agent, "rb"):
         async with asyncio.timeout(3), endpoint.closing():
             await endpoint.peer.wait_closed()
+
+
+async def test_a_v2_prompt_that_cannot_be_reported_as_the_users_message_is_refused():
+    """The report is one level deeper than the prompt."""
+    meta = {}
+    for _ in range(250):
+        meta = {"a": meta}
+
+    async with facing(v2, serving(v2, ask), "agent") as (_, script):
+        block = {"type": "text", "text": "Hi", "_meta": meta}
+        script.say(id=1, method="session/prompt", params=PROMPT | {"prompt": [block]})
+
+        assert (await script.hear())["error"]["code"] == -32602

@@ -5,7 +5,7 @@ from typing import Any
 
 from acp_schema._codec.codec import routes_of
 from acp_schema._connection.connection import Connection
-from acp_schema._errors import UsageError
+from acp_schema._errors import EncodeError, RpcError, UsageError
 from acp_schema._model.methods import PERMISSION, UPDATE
 from acp_schema.aio._asking import Requests
 from acp_schema.aio._outbox import Outbox
@@ -40,18 +40,25 @@ class Progress:
         self._notification = routes_of(connection.codec).require(UPDATE, False).params.annotation
         self._questions: set[int] = set()
         """Our open requests that wait for the user."""
+        self._acceptance = None if self.is_v1 else self._write_user_message()
+
+    def _write_user_message(self) -> tuple[str, bytes]:
+        """Its id and its line. This comes first, since an accepted prompt can no longer be refused."""
+        message = self.types.UserMessage(message_id=new_id(), content=self._call.request.params.prompt)
+        try:
+            return message.message_id, self.line_of(message)
+        except EncodeError as error:
+            raise RpcError.invalid_params(f"The prompt cannot be reported back: {error.reason}") from None
 
     @property
     def is_cancelled(self) -> bool:
         return self._call.is_cancelled
 
     def before_sending(self) -> None:
-        if not (self.is_v1 or self.is_over or self.message_id):
-            self.message_id = new_id()
+        if self._acceptance and not self.is_over:
+            (self.message_id, user_message), self._acceptance = self._acceptance, None
             self._calls.answer(self._call, self.types.PromptResponse(message_id=self.message_id))
-            self.report(
-                self.types.UserMessage(message_id=self.message_id, content=self._call.request.params.prompt)
-            )
+            self.outbox.reply(user_message)
             self.report(self.types.RunningStateUpdate())
 
     def go_on(self) -> None:
