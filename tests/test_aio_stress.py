@@ -168,8 +168,8 @@ async def test_our_client_and_our_agent(version, seed):
             )
         except RpcError as error:
             end = error
-            # A resent prompt shares the fate of the first, which may have been cancelled.
-            assert error.code == -32003 or (key and error.code == -32800)
+        # A resent prompt shares the fate of the first, which may have been cancelled.
+        assert getattr(end, "code", None) in (None, -32003, -32800 if key else None)
         if not is_nested and getattr(end, "stop_reason", None) == "end_turn":
             assert handled[text] == said[text]
 
