@@ -8,6 +8,7 @@ from pathlib import Path
 from acp_schema import AcpError, Codec, aio, system_prompt, v1, v2
 
 FEATURES = ["unstable_session_system_prompt", "unstable_protocol_v2"]
+RULE = "Answer in French."
 INFO = v1.Implementation(name="example-client", version="1.0")
 EXAMPLE_AGENT = [sys.executable, str(Path(__file__).with_name("agent.py"))]
 
@@ -35,6 +36,15 @@ async def decide(
     return v2.RequestPermissionResponse(outcome=chosen or v2.CancelledPermissionOutcome())
 
 
+async def new_session(agent: aio.Peer) -> str:
+    old, new = v1.NewSessionRequest(cwd=str(Path.cwd())), v2.NewSessionRequest(cwd=str(Path.cwd()))
+    if system_prompt.supports(agent.system_prompt_capability, "append"):
+        show(f"[system prompt: {RULE}]")
+        old = old.with_system_prompt(v1.SystemPrompt([v1.TextContent(RULE)]))
+        new = new.with_system_prompt(v2.SystemPrompt([v2.TextContent(RULE)]))
+    return (await agent.request(old) if agent.codec.version == 1 else await agent.request(new)).session_id
+
+
 async def main(command: list[str], highest: int) -> None:
     client = aio.Handlers()
     client.on(v1.SessionNotification | v2.UpdateSessionNotification)(on_update)
@@ -46,15 +56,10 @@ async def main(command: list[str], highest: int) -> None:
     async with aio.spawn(command, client, [Codec(it, features=FEATURES) for it in (v1, v2)]) as agent:
         await agent.initialize(*offers[:highest])
         show(f"[protocol version {agent.codec.version}]")
-        types = agent.codec.types  # `v1` or `v2`, which name these alike.
-        request = types.NewSessionRequest(cwd=str(Path.cwd()))
-        if system_prompt.supports(agent.system_prompt_capability, "append"):
-            show("[system prompt: Answer in French.]")
-            request = request.with_system_prompt(types.SystemPrompt([types.TextContent("Answer in French.")]))
-        id = (await agent.request(request)).session_id
+        session_id = await new_session(agent)
         for text in ("Hello!", "Remember that I like tea."):
             show(f"\n> {text}")
-            end = await agent.prompt(types.PromptRequest(session_id=id, prompt=[types.TextContent(text)]))
+            end = await agent.prompt(session_id=session_id, text=text)
             show(f"\n[{end.stop_reason}]")
 
 

@@ -147,3 +147,26 @@ async def test_in_v1_a_permission_request_that_crosses_the_cancellation_is_cance
         assert await agent.hear() == {"id": 7, "result": {"outcome": {"outcome": "cancelled"}}}
         agent.say(id=0, result={"stopReason": "cancelled"})
         assert (await turn).stop_reason == "cancelled"
+
+
+@pytest.mark.parametrize("old_offer", [offer(v1), WITH_FILES])
+async def test_an_agent_that_takes_no_second_offer_is_a_failure_only_if_capabilities_are_lost(old_offer):
+    async with scripted(aio.Handlers(), CODECS, "client") as (peer, agent):
+        handshake = asyncio.create_task(peer.initialize(old_offer, offer(v2)))
+        agent.say(id=(await agent.hear())["id"], result={"protocolVersion": 1})
+        agent.say(id=(await agent.hear())["id"], error={"code": -32600, "message": "Once only."})
+        [outcome] = await asyncio.gather(handshake, return_exceptions=True)
+
+    assert type(outcome) is (RpcError if old_offer is WITH_FILES else v1.InitializeResponse)
+
+
+async def test_wrong_arguments_are_named():
+    async with aio.pair(agent_handlers(v1), aio.Handlers(), CODECS) as agent:
+        await agent.initialize(offer(v1))
+        for call, message in [
+            (agent.initialize([offer(v1)]), "an InitializeRequest for each version"),
+            (agent.prompt("Hi"), "expected a v1.PromptRequest, found the string"),
+            (agent.request(v1.NewSessionRequest(cwd="/", system_prompt="x")), "expected v1.SystemPrompt"),
+        ]:
+            with pytest.raises(UsageError, match=message):
+                await call

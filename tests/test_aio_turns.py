@@ -435,3 +435,19 @@ async def test_v2_refuses_content_that_was_not_advertised(block):
             )
 
     assert run.updates == []
+
+
+@pytest.mark.parametrize("version", CODECS)
+async def test_a_forgotten_await_is_no_permission(version, caplog):
+    async def handler(turn, run):
+        async with turn.tool_call("Write") as call:
+            run.events.append(await asyncio.create_task(call.ask_permission()))
+            if call.ask_permission():
+                run.events.append("ran unasked")
+
+    async with running(version, handler) as run:
+        with pytest.raises(RpcError, match="-32603"):
+            await run.agent.prompt(session_id="s", text="Hi")
+
+    assert run.events == [True]
+    assert "has to be awaited" in caplog.text

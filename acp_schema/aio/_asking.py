@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from acp_schema._codec.codec import routes_of
+from acp_schema._common.content import TakesSystemPrompt
 from acp_schema._connection.connection import Connection
 from acp_schema._errors import Code, RpcError
 from acp_schema._model.messages import ErrorResponse, Invalid, Response
@@ -87,8 +88,8 @@ class Requests:
 
         If `is_unwanted` after a wait for a place, the request is not sent, and counts as cancelled.
         """
-        # A fork names the old session, and its updates the new.
-        session_id = None if hasattr(params, "cursor_id") else session_of(params)
+        # Setting a session up may bring updates of others, such as the one that a fork makes.
+        session_id = None if isinstance(params, TakesSystemPrompt) else session_of(params)
         waiter = Waiter(self._inbox, call or self._calls.current(), session_id or EVERY_SESSION)
         # A handler's request takes no place, since all may be taken by requests that wait for it.
         if (self._queued or len(self.open) >= MOST_IN_FLIGHT) and not (waiter.call or waiter.worker):

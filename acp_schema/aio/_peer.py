@@ -6,10 +6,14 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, Any, TypeVar, cast, overload
 
+import attrs
+
 from acp_schema._codec.codec import Codec
 from acp_schema._common.capabilities import SessionSystemPromptCapabilities
+from acp_schema._common.content import SystemPromptBase, TakesSystemPrompt
 from acp_schema._connection.connection import Connection
 from acp_schema._errors import Code, DecodeError, RpcError, UsageError
+from acp_schema._faults import describe
 from acp_schema._model.asks import Call
 from acp_schema._model.features import SYSTEM_PROMPT
 from acp_schema._model.markers import JsonObject
@@ -87,11 +91,11 @@ class Peer:
         answer that cannot be read. Cancelling the caller sends `$/cancel_request`. A system prompt that the
         agent has not advertised raises `UsageError`, and is not sent.
         """
-        prompt = getattr(params, "system_prompt", None)
+        prompt = getattr(params, "system_prompt", None) if isinstance(params, TakesSystemPrompt) else None
+        # A wrong value, or one whose flag is off, gets its error as it is written.
         if (
-            prompt
+            isinstance(prompt, SystemPromptBase)
             and self._handshake.response
-            and is_ours(type(params))
             and SYSTEM_PROMPT in self.codec.features
         ):
             check_system_prompt(self._handshake.response, prompt)
@@ -108,8 +112,8 @@ class Peer:
         The highest goes first. If the agent chooses a lower version, that offer is sent too, so that its
         capabilities are in force. Raises `RpcError` (-32022) if there is no version in common.
         """
-        if not offers:
-            raise UsageError("expected an InitializeRequest for each version, found none")
+        if not offers or not all(hasattr(offer, "protocol_version") for offer in offers):
+            raise UsageError("expected an InitializeRequest for each version, each as an argument of its own")
         offer, *lower = sorted(offers, key=lambda offer: -offer.protocol_version)
         try:
             answer: v1.InitializeResponse | v2.InitializeResponse = await self.request(offer)
@@ -122,17 +126,31 @@ class Peer:
             raise
         if answer.protocol_version == offer.protocol_version:
             return answer
-        if chosen := [other for other in lower if other.protocol_version == answer.protocol_version]:
-            return await self.initialize(*chosen)
+        for chosen in (other for other in lower if other.protocol_version == answer.protocol_version):
+            try:
+                return await self.initialize(chosen)
+            except RpcError:  # The agent takes no repeat, which matters only if capabilities would be lost.
+                if chosen != attrs.evolve(chosen, client_capabilities=self.codec.types.ClientCapabilities()):
+                    raise
+                return answer
         reason = f"The agent chose version {answer.protocol_version}, which this client does not speak."
         raise RpcError(Code.UNSUPPORTED_PROTOCOL_VERSION, reason)
 
-    async def prompt(self, request: v1.PromptRequest | v2.PromptRequest) -> TurnEnd:
+    @overload
+    async def prompt(self, request: v1.PromptRequest | v2.PromptRequest) -> TurnEnd: ...
+    @overload
+    async def prompt(self, *, session_id: str, text: str) -> TurnEnd: ...
+    async def prompt(self, request: Any = None, *, session_id: Any = None, text: Any = None) -> TurnEnd:
         """Send a prompt, and return when its turn is over and the turn's updates have been handled.
 
-        Raises `RpcError` if the agent refuses the prompt or the turn fails. Cancelling the caller cancels the
-        session's work, as `cancel` does.
+        A `session_id` and a `text` stand for a request of the version in use. Raises `RpcError` if the agent
+        refuses the prompt or the turn fails. Cancelling the caller cancels the session's work.
         """
+        types = self.codec.types
+        if request is None:
+            request = types.PromptRequest(session_id=session_id, prompt=[types.TextContent(text)])
+        elif not isinstance(request, types.PromptRequest):
+            raise UsageError(f"expected a v{self.codec.version}.PromptRequest, found {describe(request)}")
         return await self._prompts.prompt(request)
 
     async def cancel(self, session_id: str) -> None:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import asyncio
 import os
-from collections.abc import AsyncIterator, Callable, Iterable
+from collections.abc import AsyncIterator, Callable, Coroutine, Generator, Iterable
 from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 from acp_schema._common.content import TextBlock
-from acp_schema._errors import Code, RpcError
+from acp_schema._errors import Code, RpcError, UsageError
 from acp_schema.aio._peer import Peer
 from acp_schema.aio._progress import Progress, new_id
 
@@ -149,11 +149,14 @@ class ToolUse:
         await _send(self._progress, types.ToolCallUpdate(tool_call_id=self.id, **changes))
         self._title = title or self._title
 
-    async def ask_permission(self) -> bool:
+    def ask_permission(self) -> Coroutine[Any, Any, bool]:
         """Ask the user to allow this call once. If they do not, it ends as failed.
 
         A client that answers that the turn is cancelled cancels the handler.
         """
+        return _MustAwait(self._ask_permission())
+
+    async def _ask_permission(self) -> bool:
         progress, types = self._progress, self._progress.types
         progress.go_on()
         about = types.ToolCallUpdate(tool_call_id=self.id, title=self._title, status="pending")
@@ -184,6 +187,29 @@ class ToolUse:
             return True
         self.fail()
         return False
+
+
+class _MustAwait(Coroutine[Any, Any, bool]):
+    """A plain coroutine counts as true, so a forgotten `await` would be a permission."""
+
+    def __init__(self, inner: Coroutine[Any, Any, bool]) -> None:
+        self._inner = inner
+
+    def __bool__(self) -> bool:
+        self._inner.close()
+        raise UsageError("`ask_permission()` has to be awaited")
+
+    def __await__(self) -> Generator[Any, None, bool]:
+        return self._inner.__await__()
+
+    def send(self, value: Any) -> Any:
+        return self._inner.send(value)
+
+    def throw(self, *error: Any) -> Any:
+        return self._inner.throw(*error)
+
+    def close(self) -> None:
+        self._inner.close()
 
 
 def _set(**fields: object) -> dict[str, object]:

@@ -34,11 +34,12 @@ async def results(
     assert_type(await peer.request(Search("q")), Hits)
     assert_type(await peer.request({"a": 1}, "_acme/x"), Any)
     assert_type((await peer.prompt(v2.PromptRequest(session_id="s", prompt=[]))).stop_reason, str | None)
+    assert_type(await peer.prompt(session_id="s", text="Hi"), aio.TurnEnd)
     await peer.text_stream("s")("token")
 
     await peer.request({"a": 1})  # type: ignore[call-overload]
     await peer.notify(42)  # type: ignore[call-overload]
-    await peer.prompt(v1.NewSessionRequest(cwd="/"))  # type: ignore[arg-type]
+    await peer.prompt(v1.NewSessionRequest(cwd="/"))  # type: ignore[call-overload]
 
 
 @handlers.on(v1.NewSessionRequest)
