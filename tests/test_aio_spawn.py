@@ -118,7 +118,7 @@ async def test_an_agent_that_will_not_go_is_terminated_and_then_killed_with_its_
     assert caught.value.returncode == -signal.SIGKILL
 
 
-@pytest.mark.parametrize("cancels", [1, 2, 3, 5])
+@pytest.mark.parametrize("cancels", [1, 2, 3, 5, 50])
 async def test_cancelling_while_leaving_leaves_no_process(cancels):
     source, sink = os.pipe()
     leaving = asyncio.Event()

@@ -77,7 +77,7 @@ class _Process(DescriptorLink, asyncio.SubprocessProtocol):
         self.exited = asyncio.get_running_loop().create_future()
         self.must_stop = asyncio.Event()
         self._output_ended = asyncio.get_running_loop().create_future()
-        self._released = asyncio.Event()
+        self._released = asyncio.get_running_loop().create_future()
         self._sign_of_end = asyncio.Event()
         self._chunks = 0
         self._last_words = b""
@@ -115,7 +115,7 @@ class _Process(DescriptorLink, asyncio.SubprocessProtocol):
         self._sign_of_end.set()
 
     def connection_lost(self, exc: Exception | None) -> None:
-        self._released.set()
+        self._released.set_result(None)
 
     def on_chunk(self, chunk: bytes) -> None:
         self._chunks += 1
@@ -195,8 +195,15 @@ class _Process(DescriptorLink, asyncio.SubprocessProtocol):
     async def close(self) -> None:
         self._kill()
         await super().close()
-        try:
-            await asyncio.wait([self.exited])
-        finally:
-            self._child.close()
-        await self._released.wait()  # The pipe of its standard error closes in a later pass of the loop.
+        # What has been killed ends at once, and must be reaped even if the caller is cancelled again.
+        cancellation = None
+        while not self._released.done():
+            if self.exited.done():
+                self._child.close()  # The pipe of its standard error closes in a later pass of the loop.
+            try:
+                await asyncio.wait([self._released if self.exited.done() else self.exited])
+            except asyncio.CancelledError as error:
+                cancellation = error
+        self._child.close()
+        if cancellation:
+            raise cancellation
