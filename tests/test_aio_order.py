@@ -7,7 +7,7 @@ import pytest
 from aio_support import agent_handlers, offer, scripted
 from support import V1, chunk, update_line
 
-from acp_schema import RpcError, aio, v1
+from acp_schema import Codec, RpcError, aio, v1
 from acp_schema.aio import _endpoint
 
 
@@ -198,3 +198,35 @@ async def test_a_handler_that_never_ends_is_cancelled_on_leaving():
         await started.wait()
 
     assert cleaned_up == ["t"]
+
+
+async def test_leaving_does_not_wait_for_ever_on_a_stuck_handler_while_another_session_streams():
+    streaming = asyncio.Event()
+
+    async def handle(session_id, text, peer):
+        await (asyncio.Event().wait() if session_id == "stuck" else asyncio.sleep(0))
+        streaming.set()
+        agent.say_raw(update_line(chunk("t"), "busy"))
+
+    async with scripted(on_text(handle), V1, "client", grace=0.05) as (peer, agent):
+        for session in ("stuck", "busy"):
+            agent.say_raw(update_line(chunk("t"), session))
+        await streaming.wait()
+
+    with pytest.raises(aio.ConnectionClosed):
+        await peer.notify({}, "_a")
+
+
+async def test_params_that_a_users_hook_has_ruined_cost_only_their_own_message(caplog):
+    codec, handled = Codec(v1), asyncio.Queue()
+    stock = codec.converter.get_structure_hook(v1.SessionNotification)
+    codec.converter.register_structure_hook(
+        v1.SessionNotification, lambda it, cls: it["sessionId"] and stock(it, cls)
+    )
+
+    async with scripted(on_text(lambda _, text, peer: handled.put(text)), codec, "client") as (_, agent):
+        for session, text in [("", "ruined"), ("s", "a"), ("", "ruined"), ("s", "b")]:
+            agent.say_raw(update_line(chunk(text), session))
+        assert [await handled.get(), await handled.get()] == ["a", "b"]
+
+    assert caplog.messages == ["A message could not be dealt with"] * 2

@@ -7,7 +7,7 @@ with the rest. So nothing else, a cancellation least of all, ever waits for a ha
 
 import asyncio
 from collections import deque
-from collections.abc import Awaitable, Callable, Hashable
+from collections.abc import Awaitable, Callable, Collection, Hashable
 from contextvars import ContextVar, copy_context
 from functools import partial
 from typing import Any, Protocol, TypeAlias
@@ -23,6 +23,7 @@ EVERY_SESSION = object()
 LEAST_WEIGHT = 1024
 """What a queued message counts for, in bytes, however short it is."""
 
+_COULD_NOT_DEAL = "A message could not be dealt with"
 _CANCELLATIONS = ("session/cancel", "$/cancel_request")
 
 
@@ -58,6 +59,8 @@ class Worker:
         """The functions in the lane that are called at once if a handler begins to ask."""
         self.lane: deque[tuple[Handler, Notification, int] | Callable[[], None]] | None = None
         self.key: Hashable = None
+        self.handled = 0
+        """How many notifications it has taken from its lane."""
         self.wake: asyncio.Future[tuple[Handler, Notification]] = asyncio.get_running_loop().create_future()
 
     def begin_asking(self) -> None:
@@ -80,7 +83,6 @@ class Inbox:
         self._is_busy = self._is_closed = False
         self._lanes: dict[Hashable, Worker] = {}
         self._in_lanes = 0
-        self._progress = 0
         self.message_weight = LEAST_WEIGHT
         """What the latest messages weigh on average."""
         self.chunk_handlers: dict[type, Handler] = {}
@@ -119,12 +121,16 @@ class Inbox:
 
     def when_handled(
         self, session_id: object, then: Callable[[], None], *, skip_asking: bool = False
-    ) -> None:
-        """Call `then` when the notifications so far have been handled: the session's, and those of none."""
+    ) -> Collection[Worker]:
+        """Call `then` when the notifications so far have been handled: the session's, and those of none.
+
+        Return a live view of the workers that this still waits for.
+        """
         keys = self._lanes if session_id is EVERY_SESSION else {session_id, None} & self._lanes.keys()
         workers = [self._lanes[key] for key in keys if not (skip_asking and self._lanes[key].is_asking)]
         if not workers or self._is_closed:
-            return then()
+            then()
+            return ()
         left: dict[Worker, Callable[[], None]] = {}
 
         def count_down(worker: Worker) -> None:
@@ -138,14 +144,18 @@ class Inbox:
             worker.lane.append(left.setdefault(worker, partial(count_down, worker)))
             if skip_asking:
                 worker.unless_asking.add(left[worker])
+        return left.keys()
 
     async def drain(self, patience: float) -> None:
-        """Wait until all has been handled, or no handler has finished for `patience` seconds."""
+        """Wait until all that has come is handled, or none of it has been for `patience` seconds."""
+        reached: asyncio.Future[Collection[Worker]] = self._loop.create_future()
         drained = self._loop.create_future()
-        self.put([lambda: self.when_handled(EVERY_SESSION, lambda: drained.set_result(None))])
-        progress = None
-        while not drained.done() and progress != self._progress:
-            progress = self._progress
+        self.put(
+            [lambda: reached.set_result(self.when_handled(EVERY_SESSION, lambda: drained.set_result(None)))]
+        )
+        workers, before = await asyncio.shield(reached), None
+        while not drained.done() and before != (progress := [worker.handled for worker in workers]):
+            before = progress
             await asyncio.wait([drained], timeout=patience)
 
     def close(self) -> None:
@@ -170,7 +180,7 @@ class Inbox:
                 if self._take(self._queue.popleft()):
                     return
             except Exception:  # Such as from a user's hook. The messages behind must not be stuck.
-                logger.exception("A message could not be dealt with")
+                logger.exception(_COULD_NOT_DEAL)
         self._is_busy = False
 
     def _take(self, message: Any) -> bool:
@@ -232,14 +242,18 @@ class Inbox:
                 if not queue:
                     break
                 entry = queue.popleft()
-                if type(entry) is bytes and (chunk := chunks.latest(entry)) is not None:
-                    message = chunk
-                    handler = chunk_handlers.get(type(chunk.params.update)) or handler_of(chunk)
-                elif type(entry := read(entry) if type(entry) is bytes else entry) is Notification:
-                    message, handler = entry, handler_of(entry)
-                else:
-                    queue.appendleft(entry)
-                    break
+                try:
+                    if type(entry) is bytes and (chunk := chunks.latest(entry)) is not None:
+                        message = chunk
+                        handler = chunk_handlers.get(type(chunk.params.update)) or handler_of(chunk)
+                    elif type(entry := read(entry) if type(entry) is bytes else entry) is Notification:
+                        message, handler = entry, handler_of(entry)
+                    else:
+                        queue.appendleft(entry)
+                        break
+                except Exception:
+                    logger.exception(_COULD_NOT_DEAL)
+                    handler = None
                 if lanes and handler and self._divert(handler, message):
                     handler = None
             worker.current = None
@@ -263,7 +277,6 @@ class Inbox:
 
     def _go_on(self) -> None:
         self._is_busy = False
-        self._progress += 1
         self._pump()
         self._dispatcher.regulate()
 
@@ -280,7 +293,7 @@ class Inbox:
                 continue
             handler, worker.current, weight = entry
             self._in_lanes -= weight
-            self._progress += 1
+            worker.handled += 1
             self._dispatcher.regulate()
             try:
                 await handler(worker.current.params, self._dispatcher.peer)
