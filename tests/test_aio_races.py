@@ -326,6 +326,28 @@ async def test_a_resent_prompt_that_was_accepted_gets_its_message_id_in_spite_of
         assert second == first | {"id": 2}
 
 
+@pytest.mark.parametrize("steps_before_cancel", range(5))
+@pytest.mark.parametrize("steps_before_resending", range(3))
+async def test_a_resent_prompt_gets_the_first_ones_answer_whenever_a_cancel_comes(
+    steps_before_resending, steps_before_cancel
+):
+    async def handler(turn):
+        await asyncio.Event().wait()
+
+    async with facing(v2, serving(v2, handler), "agent") as (_, script):
+        for id, steps in [(1, steps_before_resending), (2, steps_before_cancel)]:
+            script.say(id=id, method="session/prompt", params=PROMPT | {"idempotencyKey": "k"})
+            for _ in range(steps):
+                await asyncio.sleep(0)
+        script.say(method="session/cancel", params={"sessionId": "s"})
+        answers = {}
+        while len(answers) < 2:
+            if "id" in (message := await script.hear()):
+                answers[message.pop("id")] = message
+
+        assert answers[2] == answers[1]
+
+
 @pytest.mark.parametrize("waits", [False, True])
 async def test_cancelling_the_task_of_an_update_handler_does_not_end_later_updates(waits):
     client, tasks = aio.Handlers(), asyncio.Queue()

@@ -42,6 +42,8 @@ class Turns:
 
     def cancel(self, session_id: str) -> None:
         for call in self._calls.in_group((PROMPT, session_id)):
+            if call.watcher is not None:  # Its acceptance is due, and its repeats need that answer.
+                call.watcher.before_sending()
             key = getattr(call.request.params, "idempotency_key", None)
             first = None if key is None else self._answers.get(session_id, key)
             if first is not None and first.done():  # The prompt that this one repeats has been accepted.
