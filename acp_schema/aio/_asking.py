@@ -9,7 +9,7 @@ from acp_schema._codec.codec import routes_of
 from acp_schema._common.content import TakesSystemPrompt
 from acp_schema._connection.connection import Connection
 from acp_schema._errors import Code, RpcError
-from acp_schema._model.messages import ErrorResponse, Invalid, Response
+from acp_schema._model.messages import ErrorObject, ErrorResponse, Invalid, Response
 from acp_schema.aio._inbox import EVERY_SESSION, Inbox, session_of
 from acp_schema.aio._link import ConnectionClosed
 from acp_schema.aio._outbox import Outbox
@@ -17,6 +17,10 @@ from acp_schema.aio._serving import MOST_RUNNING, BadAnswer, Call, Calls
 
 MOST_IN_FLIGHT = MOST_RUNNING // 2
 """Further requests wait for a place, so that two of our peers do not overload each other."""
+
+
+def exception_for(error: ErrorObject) -> RpcError:
+    return RpcError(error.code, error.message, error.data)
 
 
 class Waiter:
@@ -159,7 +163,7 @@ class Requests:
         if isinstance(answer, Response):
             waiter.release(answer.result)
         elif isinstance(answer, ErrorResponse):
-            waiter.release(RpcError(answer.error.code, answer.error.message, answer.error.data))
+            waiter.release(exception_for(answer.error))
         else:
             waiter.release(
                 BadAnswer(answer.error.reason, answer.error.path, answer.error.code, answer.error.data)

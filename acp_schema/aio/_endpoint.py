@@ -12,12 +12,12 @@ from acp_schema._connection.incoming import no_such_method
 from acp_schema._connection.lines import DEFAULT_LINE_LIMIT, as_line
 from acp_schema._connection.negotiation import codec_list
 from acp_schema._connection.salvage import Salvage
-from acp_schema._errors import Code, RpcError
+from acp_schema._errors import Code
 from acp_schema._faults import quote
 from acp_schema._hooks.recovery import Recovery
 from acp_schema._model.messages import ErrorResponse, Invalid, Notification, Request
 from acp_schema._model.methods import HANDSHAKES, PERMISSION, PROMPT, UPDATE, Side
-from acp_schema.aio._asking import Requests
+from acp_schema.aio._asking import Requests, exception_for
 from acp_schema.aio._handlers import Handlers, HandlerTable
 from acp_schema.aio._handshake import Gate, Handshake
 from acp_schema.aio._inbox import LEAST_WEIGHT, Handler, Inbox
@@ -169,8 +169,7 @@ class Endpoint:
                 self._requests.take(message)
         elif not self._requests.take(message):
             if type(message) is ErrorResponse and message.id is None:
-                error = message.error
-                logger.warning("The peer reports %s", RpcError(error.code, error.message, error.data))
+                logger.warning("The peer reports %s", exception_for(message.error))
             else:
                 logger.debug("Dropped an answer that nobody awaits, with the id %.80a", message.id)
 

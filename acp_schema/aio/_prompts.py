@@ -14,7 +14,7 @@ from acp_schema._model.markers import JsonObject
 from acp_schema._model.messages import Request
 from acp_schema._model.methods import PERMISSION
 from acp_schema._model.tagging import tags_of
-from acp_schema.aio._asking import Requests, Waiter
+from acp_schema.aio._asking import Requests, Waiter, exception_for
 from acp_schema.aio._inbox import Handler, Inbox
 from acp_schema.aio._outbox import Outbox
 from acp_schema.aio._recent import Recent
@@ -214,4 +214,4 @@ def _outcome_of(idle: Any) -> TurnEnd | RpcError:
         return TurnEnd(idle.stop_reason, idle.usage, idle.meta)
     if idle.error is None:
         return RpcError(Code.INTERNAL_ERROR, "The turn failed.")
-    return RpcError(idle.error.code, idle.error.message, idle.error.data)
+    return exception_for(idle.error)
